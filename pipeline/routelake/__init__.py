@@ -1,0 +1,1 @@
+"""A laboratory for vehicle-routing heuristics."""

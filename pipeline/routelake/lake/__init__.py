@@ -1,0 +1,1 @@
+"""Table schemas, the atomic writer and the catalog."""

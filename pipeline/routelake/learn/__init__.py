@@ -1,0 +1,1 @@
+"""Training, explanations and statistics."""

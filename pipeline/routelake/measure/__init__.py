@@ -1,0 +1,1 @@
+"""Solution metrics, instance features and edge features."""

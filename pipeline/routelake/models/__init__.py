@@ -1,0 +1,1 @@
+"""Stored models: loading and fast prediction, with no training library imported."""

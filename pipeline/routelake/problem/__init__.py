@@ -1,0 +1,1 @@
+"""Instances, solutions, distance conventions and the verifier."""

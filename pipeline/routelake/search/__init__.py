@@ -1,0 +1,1 @@
+"""The compiled search core: route state, neighbours, moves, savings, random numbers, clock."""

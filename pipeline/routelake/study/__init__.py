@@ -1,0 +1,1 @@
+"""The study model, the planner, and one plain function per workflow rule."""
