@@ -1,0 +1,59 @@
+"""Which solver to run, as plain data that can cross to another process or into a plan."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from routelake.problem.errors import InputError
+from routelake.solvers.contract import Solver
+from routelake.solvers.registry import find_solver
+
+
+@dataclass(frozen=True)
+class SolverSpec:
+    """A built-in solver by its name alone, or a user's by one of three sources.
+
+    Attributes
+    ----------
+    command
+        A program and its arguments, with placeholders such as `{instance}` and `{solution}`.
+    function
+        `module:name`, where the module is in `folder` or is installed.
+    entry_point
+        A name in the `routelake.solvers` group of an installed package.
+    folder
+        Where relative paths and modules are looked for: the folder of the study file.
+    files
+        More files or glob patterns whose content is part of the solver's identity.
+    """
+
+    name: str
+    command: tuple[str, ...] | None = None
+    function: str | None = None
+    entry_point: str | None = None
+    folder: Path = Path()
+    files: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if [self.command, self.function, self.entry_point].count(None) < 2:
+            raise InputError(f"solver {self.name}: give one of command, function and entry_point")
+        # Lists and text are accepted, so that a spec can be read back from JSON.
+        if self.command is not None:
+            object.__setattr__(self, "command", tuple(self.command))
+        object.__setattr__(self, "files", tuple(self.files))
+        object.__setattr__(self, "folder", Path(self.folder).absolute())
+
+    def load(self) -> Solver:
+        """Find the solver, or raise `InputError`. A user's revision is a hash of its content."""
+        from routelake.solvers import command, function  # built-in solvers' users need neither
+
+        try:
+            if self.command is not None:
+                return command.command_solver(self.name, self.command, self.folder, self.files)
+            if self.function is not None:
+                return function.function_solver(self.name, self.function, self.folder, self.files)
+            if self.entry_point is not None:
+                target = function.entry_point_target(self.entry_point)
+                return function.function_solver(self.name, target, self.folder, self.files)
+        except InputError as error:
+            raise InputError(f"solver {self.name}: {error}") from None
+        return find_solver(self.name)
