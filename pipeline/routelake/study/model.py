@@ -1,0 +1,58 @@
+"""The one model of a study file. Defaults live here and nowhere else."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from routelake.study.experiment_model import Experiment
+from routelake.study.group_model import InstanceGroup
+from routelake.study.learning_model import Learning
+from routelake.study.section import Name, Section
+
+
+class Jobs(Section):
+    """How runs are packed into jobs. Nothing here changes a result."""
+
+    minutes: float = Field(10, gt=0, le=10_000)
+    """About how long a job of runs should take."""
+    memory_mb: int | None = Field(None, ge=100)
+    """The memory that a job of runs asks for; by the size of its instances if left out."""
+    seconds_per_run: float | None = Field(None, gt=0)
+    """About how long a run with an iteration budget takes; learnt from the lake if left out."""
+
+
+class Study(Section):
+    """A study: what to solve, with what, and what to learn from it."""
+
+    name: Name
+    """Its name in the lake; the file's name if left out."""
+    description: str = ""
+    """A sentence or two for the report."""
+    instances: dict[Name, InstanceGroup] = Field(min_length=1)
+    """Groups of instances, by a name of your choice."""
+    experiments: dict[Name, Experiment] = Field(min_length=1)
+    """Experiments, by a name of your choice."""
+    metrics: dict[Name, str] = Field({})
+    """Your own solution metrics: a column name, and the `module:name` of a function that takes
+    an instance and a solution and returns a number or None."""
+    learning: Learning | None = None
+    """Models to train on the runs of some experiments."""
+    jobs: Jobs = Jobs()
+    """The size of jobs."""
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        for name, experiment in self.experiments.items():
+            _require_known(f"experiments.{name}.instances", experiment.instances, self.instances)
+        _require_known("learning", self.training_experiments, self.experiments)
+        return self
+
+    @property
+    def training_experiments(self) -> list[str]:
+        """The experiments whose runs the learning stage reads."""
+        return list(self.learning.experiments) if self.learning else []
+
+
+def _require_known(key: str, names: list[str], known: dict) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise ValueError(f"{key} names {unknown[0]!r}, but there are only {', '.join(known)}")
