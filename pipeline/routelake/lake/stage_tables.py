@@ -24,6 +24,24 @@ FINDINGS = Table(
     ),
 )
 
+CONVERGENCE = Table(
+    "convergence",
+    "A solver's mean gap at one moment, over instances that all solvers with a curve solved.",
+    ("study", "experiment", "label", "step"),
+    columns(
+        study=_STUDY,
+        experiment=(TEXT, "The experiment's name."),
+        label=(TEXT, "The solver's label in the experiment."),
+        step=(INTEGER, "Its place on the curve, from 1."),
+        time=(REAL, "Wall time since the runs began."),
+        time_unit=(TEXT, "seconds, seconds per customer, or share of the longest budget."),
+        gap_percent=(REAL, "The mean gap of the best solutions so far, in percent."),
+        low=(REAL, "The lower end of its 95% interval."),
+        high=(REAL, "The upper end of its 95% interval."),
+        count=(INTEGER, "The number of instances, which is the same at every moment."),
+    ),
+)
+
 TRAINING_SETS = Table(
     "training_sets",
     "An example that a model learns from.",
@@ -61,4 +79,4 @@ RULES = Table(
     ),
 )
 
-STAGE_TABLES = (TRAINING_SETS, SHAP_VALUES, RULES, FINDINGS)
+STAGE_TABLES = (TRAINING_SETS, SHAP_VALUES, RULES, FINDINGS, CONVERGENCE)
