@@ -8,6 +8,7 @@ from functools import cache
 from multiprocessing.connection import Connection
 from typing import Any
 
+from routelake.problem.errors import InputError
 from routelake.problem.instance import Instance
 from routelake.solvers.attempt import Attempt, Status, attempt
 from routelake.solvers.contract import Answer, Request
@@ -48,6 +49,8 @@ def _run(
         return attempt(replace(solver, solve=solve), instance, request, parameters)
     except SolverError as error:
         return Attempt(Status.CRASHED, f"{spec.name} {error}")
+    except InputError as error:
+        return Attempt(Status.CRASHED, str(error))
     except Exception as error:
         traceback.print_exc()
         return Attempt(Status.CRASHED, f"{spec.name} raised {type(error).__name__}")
