@@ -142,3 +142,10 @@ def test_pair_distances_of_large_instances_equal_those_of_the_matrix(customers, 
     pairs = instance.full_matrix()[1:, 1:][np.triu_indices(customers, 1)]
     measured = measure_instance(instance, ["I4", "I5"])
     assert measured == pytest.approx({"I4": pairs.mean(), "I5": pairs.std()}, rel=1e-8)
+
+
+def test_many_solutions_in_bulk_equal_each_alone():
+    instance, _ = naive.random_case(0, 20, 1)
+    solutions = [naive.random_case(seed, 20, 1 + seed % 7)[1] for seed in range(40)]
+    alone = [list(measure_solution(instance, solution).values()) for solution in solutions]
+    assert measure_walks(instance, [solution.walk() for solution in solutions]).tolist() == alone

@@ -112,7 +112,10 @@ def measure_instance(instance: Instance, names: Wanted = None) -> dict[str, floa
     from routelake.measure.instance_features import Layout
 
     features, layout = _chosen(names, INSTANCE_FEATURES), Layout(instance)
-    values = [_value(feature, instance, layout, lambda: (instance,)) for feature in features]
+    values = [math.nan] * len(features)
+    for column, feature in _applicable(features, instance):
+        is_built_in = isinstance(feature.source, str)
+        values[column] = feature.function(layout) if is_built_in else _own_value(feature, instance)
     return _named(features, values)
 
 
@@ -131,13 +134,15 @@ def measure_walks(
     from routelake.measure.routes import routes_of
 
     metrics = _chosen(names, SOLUTION_METRICS)
-    table = np.empty((len(walks), len(metrics)))
-    for row, routes in enumerate(routes_of(instance, walks)):
-
-        def own_arguments(row: int = row) -> tuple[Instance, Solution]:
-            return instance, Solution.from_walk(walks[row])
-
-        table[row] = [_value(metric, instance, routes, own_arguments) for metric in metrics]
+    applicable = _applicable(metrics, instance)
+    kernels = [(column, m.function) for column, m in applicable if isinstance(m.source, str)]
+    own = [(column, m) for column, m in applicable if not isinstance(m.source, str)]
+    table = np.full((len(walks), len(metrics)), math.nan)
+    for row, walk, routes in zip(table, walks, routes_of(instance, walks), strict=True):
+        for column, kernel in kernels:
+            row[column] = kernel(routes)
+        for column, metric in own:
+            row[column] = _own_value(metric, instance, Solution.from_walk(walk))
     return table
 
 
@@ -148,15 +153,16 @@ def _chosen(names: Wanted, registry: dict[str, Metric]) -> list[Metric]:
     return [registry[name] if isinstance(name, str) else name for name in wanted]
 
 
-def _value(
-    metric: Metric, instance: Instance, prepared: Any, own_arguments: Callable[[], tuple]
-) -> float:
-    if metric.needs_coordinates and instance.coordinates is None:
-        return math.nan
-    if isinstance(metric.source, str):
-        return metric.function(prepared)
+def _applicable(metrics: list[Metric], instance: Instance) -> list[tuple[int, Metric]]:
+    has_coordinates = instance.coordinates is not None
+    return [
+        (place, m) for place, m in enumerate(metrics) if has_coordinates or not m.needs_coordinates
+    ]
+
+
+def _own_value(metric: Metric, instance: Instance, *solution: Solution) -> float:
     try:
-        value = metric.function(*own_arguments())
+        value = metric.function(instance, *solution)
     except Exception as error:
         raise InputError(f"metric {metric.name} failed on {instance.name}: {error!r}") from error
     if value is not None and not isinstance(value, Real | np.bool_):

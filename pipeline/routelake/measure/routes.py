@@ -16,6 +16,8 @@ from routelake.search.geometry import offset_from_axis
 
 Nodes = NDArray[np.int32]
 
+_WALKS_AT_ONCE = 16
+
 
 class Routes(NamedTuple):
     """Routes in canonical form, so that their order and direction change no metric by one bit.
@@ -48,17 +50,21 @@ def routes_of(instance: Instance, walks: Sequence[NDArray[np.integer]]) -> Itera
     node_count = len(instance.demands)
     plane = np.zeros((node_count, 2)) if instance.plane is None else instance.plane
     xy = np.array(plane, dtype=np.float64, order="C")
-    reach, bearings = undirected_lengths(instance, 0, np.arange(node_count)), bearings_of(xy)
-    for given in walks:
-        walk, stops = _canonical(np.array(given, dtype=np.int32), node_count)
-        if len(stops) < 2:
+    reach, bearings = undirected_lengths(instance, 0, np.arange(node_count)), _bearings(xy)
+    for start in range(0, len(walks), _WALKS_AT_ONCE):
+        batch = walks[start : start + _WALKS_AT_ONCE]
+        laid_out = [_canonical(np.array(walk, dtype=np.int32), node_count) for walk in batch]
+        if any(len(stops) < 2 for _, stops in laid_out):
             raise InputError(f"a solution must visit each customer of {instance.name} once")
-        legs = undirected_lengths(instance, walk[:-1], walk[1:])
-        yield Routes(walk, stops, legs, xy, reach, bearings, *_axes(xy, walk, stops))
+        joined = np.concatenate([walk for walk, _ in laid_out])
+        legs = undirected_lengths(instance, joined[:-1], joined[1:])
+        for walk, stops in laid_out:
+            own_legs, legs = legs[: len(walk) - 1], legs[len(walk) :]
+            yield Routes(walk, stops, own_legs, xy, reach, bearings, *_axes(xy, walk, stops))
 
 
 @kernel
-def bearings_of(xy: Floats) -> Floats:
+def _bearings(xy: Floats) -> Floats:
     """Each node's direction from the depot in radians, or NaN if it lies at the depot."""
     bearings = np.empty(len(xy))
     for node in range(len(xy)):
