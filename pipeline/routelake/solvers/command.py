@@ -8,12 +8,17 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from routelake.formats.limits import MOST_MATRIX_NODES
+from routelake.formats.reading import read_solution
+from routelake.formats.vrplib import write_vrplib
+from routelake.problem.distances import Convention
 from routelake.problem.errors import InputError
 from routelake.problem.instance import Instance
-from routelake.solvers.contract import Answer, DeclinedError, Request, Solver
+from routelake.solvers.contract import Answer, DeclinedError, Request, Solver, Trait
 from routelake.solvers.failure import SolverError, describe_exit
 from routelake.solvers.identity import digest_of, files_matching, revision_of
 from routelake.solvers.offers import OFFERED, offered_values, traits_for
@@ -24,7 +29,9 @@ NO_LIMIT = 1_000_000_000
 
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([A-Za-z_][\w-]*)\}")
 _INTERPRETER = re.compile(r"(python|pypy)[\d.]*|java|julia|node|perl|Rscript|ruby|(ba|z)?sh|env")
-_OWN_PLACEHOLDERS = {"instance", "solution", "python", *OFFERED}
+_SCRIPT = re.compile(r"[\w./][\w./-]*\.(py|jar|jl|sh)")
+_OWN_PLACEHOLDERS = {"instance", "solution", "python", "distances", "objective", *OFFERED}
+_STATED_BY_VRPLIB = (Convention.ROUND, Convention.CEIL, Convention.FLOOR)
 
 
 def command_solver(name: str, command: Sequence[str], folder: Path, files: Sequence[str]) -> Solver:
@@ -47,7 +54,8 @@ def command_solver(name: str, command: Sequence[str], folder: Path, files: Seque
         if request.budget.seconds and "iterations" in wanted and "seconds" not in wanted:
             raise DeclinedError(f"{name} does not support time budgets: it has no {{seconds}}")
         given = offered_values(request).items()
-        values = {key: NO_LIMIT if value is None else value for key, value in given}
+        values: dict[str, Any] = {key: NO_LIMIT if value is None else value for key, value in given}
+        values |= {"distances": _convention_in_file(instance), "objective": instance.objective}
         return _run(template, folder, instance, values | parameters)
 
     return Solver(
@@ -55,7 +63,7 @@ def command_solver(name: str, command: Sequence[str], folder: Path, files: Seque
         summary=f"The command {' '.join(command)}",
         revision=revision_of(words, sources),
         solve=solve,
-        supports=traits_for(wanted),
+        supports=traits_for(wanted) - (set() if "objective" in wanted else {Trait.VEHICLES_FIRST}),
         parameters=dict,
         is_seeded="seed" in wanted,
     )
@@ -81,6 +89,8 @@ def _locate_program(program: str, folder: Path) -> tuple[str, Path | None]:
         return program, None
     beside = folder / Path(program).expanduser()
     found = beside if beside.is_file() else "/" not in program and shutil.which(program)
+    if not found and " " in program:
+        raise InputError(f"no program is called {program!r}; put one argument to an item")
     if not found:
         raise InputError(f"the program {program!r} is neither in {folder} nor on the PATH")
     if not os.access(found, os.X_OK):
@@ -97,6 +107,8 @@ def _locate(word: str, folder: Path) -> tuple[str, Path | None]:
         path = folder / name
         if os.path.isfile(path) or (name.startswith(".") and os.path.isdir(path)):  # noqa: PTH112, PTH113
             return text, path
+    if _SCRIPT.fullmatch(word):
+        raise InputError(f"there is no script {word} in {folder}")
     return word, None
 
 
@@ -112,12 +124,10 @@ def _python_sources(located: list[tuple[str, Path | None]], folder: Path) -> Ite
 
 def _run(template: list[str], folder: Path, instance: Instance, values: dict[str, Any]) -> Answer:
     started = time.perf_counter()
-    from routelake.formats.reading import read_solution
-    from routelake.solvers.handover import write_for_program
-
     with tempfile.TemporaryDirectory(prefix="routelake-") as scratch:
         instance_file, solution_file = Path(scratch, "instance.vrp"), Path(scratch, "solution.sol")
-        numbered = write_for_program(instance, instance_file)
+        numbered = _as_handed_over(instance, "distances" in placeholders_in(template))
+        write_vrplib(numbered, instance_file)
         values |= {"instance": instance_file, "solution": solution_file, "python": sys.executable}
         arguments = [_fill(word, values) for word in template]
         environment = dict(os.environ)
@@ -133,6 +143,26 @@ def _run(template: list[str], folder: Path, instance: Instance, values: dict[str
             return Answer(read_solution(solution_file, numbered), startup_seconds=writing)
         except InputError as error:
             raise SolverError(f"wrote a solution that cannot be read: {error.cause}") from None
+
+
+def _convention_in_file(instance: Instance) -> Convention:
+    is_great_circle = instance.distances is Convention.GREAT_CIRCLE
+    return Convention.EXPLICIT if is_great_circle else instance.distances
+
+
+def _as_handed_over(instance: Instance, is_told_distances: bool) -> Instance:
+    """The same problem with numbered customers, in a form that no VRPLIB reader mistakes.
+
+    `EUC_2D` means rounding, so a program that is not told otherwise gets a matrix.
+    """
+    numbered = replace(instance, ids=None)
+    convention = _convention_in_file(instance)
+    if convention in _STATED_BY_VRPLIB or (is_told_distances and convention != Convention.EXPLICIT):
+        return numbered
+    if len(instance.demands) > MOST_MATRIX_NODES:
+        advice = "" if convention is Convention.EXPLICIT else "; pass {distances} to the program"
+        raise DeclinedError(f"{instance.distances} distances make too large a matrix{advice}")
+    return replace(numbered, distances=Convention.EXPLICIT, matrix=instance.full_matrix())
 
 
 def _fill(word: str, values: Mapping[str, Any]) -> str:

@@ -13,7 +13,6 @@ from typing import IO, Any
 import numpy as np
 
 from routelake.problem.instance import Instance
-from routelake.problem.verifier import TOLERANCE
 from routelake.solvers.adapter import (
     MATRIX_TRAITS,
     Stopwatch,
@@ -25,7 +24,7 @@ from routelake.solvers.adapter import (
     only_answer,
 )
 from routelake.solvers.contract import Answer, DeclinedError, Request, Solver, TracePoint
-from routelake.solvers.scaling import service_times, short_edge, whole_loads
+from routelake.solvers.scaling import is_whole, service_times, short_edge, whole_loads
 
 _BYTES_PER_EDGE = 48
 _SMALLEST, _LARGEST = 0.1, 100_000.0  # HGS refuses a largest length or demand outside these
@@ -80,9 +79,10 @@ def _lengths(instance: Instance) -> tuple[dict[str, Any], float]:
         x, y = (instance.plane - np.minimum(instance.plane.min(axis=0), 0)).T
         problem |= {"x_coordinates": x, "y_coordinates": y}
     if instance.route_length_limit is not None:
-        limit = instance.route_length_limit * scale
-        problem["duration_limit"] = limit * (1 + TOLERANCE / 2) - _EPSILON
-        problem["service_times"] = service_times(instance) * scale
+        limit, service = instance.route_length_limit * scale, service_times(instance) * scale
+        parts = np.append(service, limit), problem["distance_matrix"]
+        can_overlook = not all(is_whole(part * 1000) for part in parts)
+        problem |= {"duration_limit": limit - _EPSILON * can_overlook, "service_times": service}
     return problem, scale
 
 

@@ -98,13 +98,14 @@ def _scale_for(arrays: list[Floats], typical: float, at_least: float) -> float:
     exact = (
         10.0**power
         for power in range(max(finest, 0) + 1 if typical < _LARGEST_UNSCALED else 0)
-        if all(_is_whole(values.flat[:_SAMPLE] * 10.0**power) for values in arrays)
-        and all(_is_whole(values * 10.0**power) for values in arrays)
+        if all(is_whole(values.flat[:_SAMPLE] * 10.0**power) for values in arrays)
+        and all(is_whole(values * 10.0**power) for values in arrays)
     )
     return max(next(exact, 10.0**finest), min(at_least, 10.0 ** (finest + 3)))
 
 
-def _is_whole(values: Floats) -> bool:
+def is_whole(values: Floats) -> bool:
+    """Whether values of 0 or more are whole numbers, but for floating-point noise."""
     return bool(np.all(np.abs(values - np.rint(values)) <= _NOISE * values))
 
 

@@ -44,16 +44,14 @@ class SolverSpec:
 
     def load(self) -> Solver:
         """Find the solver, or raise `InputError`. A user's revision is a hash of its content."""
-        from routelake.solvers import command, function  # built-in solvers' users need neither
+        if self.command is self.function is self.entry_point is None:
+            return find_solver(self.name)
+        from routelake.solvers import command, function  # built-in solvers need neither
 
         try:
             if self.command is not None:
                 return command.command_solver(self.name, self.command, self.folder, self.files)
-            if self.function is not None:
-                return function.function_solver(self.name, self.function, self.folder, self.files)
-            if self.entry_point is not None:
-                target = function.entry_point_target(self.entry_point)
-                return function.function_solver(self.name, target, self.folder, self.files)
+            target = self.function or function.entry_point_target(self.entry_point or "")
+            return function.function_solver(self.name, target, self.folder, self.files)
         except InputError as error:
             raise InputError(f"solver {self.name}: {error}") from None
-        return find_solver(self.name)

@@ -11,8 +11,7 @@ from typing import Any
 
 from routelake.problem.errors import InputError
 
-_local_modules: set[str] = set()
-_local_folders: list[str] = []
+_added_folders: set[str] = set()
 
 
 def import_target(target: str, folder: Path) -> tuple[Any, list[Path]]:
@@ -21,7 +20,7 @@ def import_target(target: str, folder: Path) -> tuple[Any, list[Path]]:
     if not all(part.isidentifier() for part in f"{module}.{name}".split(".")):
         raise InputError(f"{target!r} is not of the form module:name, such as my_solver:solve")
     local = modules_under(folder, module)
-    _look_in(folder, set(local))
+    _look_in(folder)
     try:
         origin = getattr(importlib.import_module(module), "__file__", None)
         if module in local and not (origin and local[module].samefile(origin)):
@@ -35,15 +34,17 @@ def import_target(target: str, folder: Path) -> tuple[Any, list[Path]]:
     return found, list(local.values())
 
 
-def _look_in(folder: Path, modules: set[str]) -> None:
+def _look_in(folder: Path) -> None:
     # An earlier study in this process may have had other code under the same names.
-    for module in _local_modules:
-        sys.modules.pop(module, None)
-    _local_modules.clear()
-    _local_modules.update(modules - set(sys.modules))
-    # The folder goes last, so that a user's file never stands in for a library.
-    sys.path[:] = [*(entry for entry in sys.path if entry not in _local_folders), str(folder)]
-    _local_folders[:] = [str(folder)]
+    for earlier in _added_folders:
+        sys.path[:] = [entry for entry in sys.path if entry != earlier]
+        for name, module in list(sys.modules.items()):
+            place = getattr(module, "__dict__", {}).get("__file__") or ""
+            if place.startswith(tuple(f"{earlier}/{name.partition('.')[0]}{end}" for end in "./")):
+                del sys.modules[name]
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))  # last, so that a user's file never stands in for a library
+        _added_folders.add(str(folder))
     importlib.invalidate_caches()
 
 
