@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from routelake.learn import statistics
-from routelake.learn.statistics import Estimate
+from routelake.learn.statistics import Estimate, Progress
 
 
 def gaps(seed, count=24):
@@ -74,3 +74,12 @@ def test_missing_or_unpaired_values_are_refused():
         statistics.mean([1, None])
     with pytest.raises(ValueError, match="cannot pair"):
         statistics.paired_difference([1, 2], [1])
+
+
+def test_time_to_target():
+    slow = Progress(np.array([1.0, 6, 8]), np.array([9.0, 3, 2]))
+    quick = Progress(np.array([1.0, 2, 9]), np.array([5.0, 2, 1]))
+    assert [slow.time_to_target(gap) for gap in (9, 4, 1)] == [1, 6, np.inf]
+    assert statistics.time_to_target_ratio([quick], [slow]) == pytest.approx(1 / 4)
+    assert statistics.time_to_target_ratio([slow], [quick]) == pytest.approx(4)
+    assert statistics.time_to_target_ratio([quick, slow], [slow]) == pytest.approx(1 / 2)

@@ -6,6 +6,7 @@ and their cost grows only with the number of instances.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ CONFIDENCE = 0.95
 
 _UPPER_TAIL = (1 + CONFIDENCE) / 2
 _TIE_DIGITS = 9
+_CLOCK_RESOLUTION = 1e-4
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,39 @@ class Estimate:
     low: float | None = None
     high: float | None = None
     count: int = 0
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A run's best gap so far at each time that it improved. The last is its result."""
+
+    seconds: NDArray[np.float64]
+    gaps: NDArray[np.float64]
+
+    def at(self, seconds: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The best gap at each moment; NaN before the first solution."""
+        return np.r_[np.nan, self.gaps][np.searchsorted(self.seconds, seconds, side="right")]
+
+    def time_to_target(self, gap: float) -> float:
+        """When the run first did as well as that; infinity if it never did."""
+        reached = np.flatnonzero(self.gaps <= gap + 10.0**-_TIE_DIGITS)
+        return float(self.seconds[reached[0]]) if reached.size else math.inf
+
+
+def time_to_target_ratio(runs: Sequence[Progress], baseline: Sequence[Progress]) -> float:
+    """On one instance, the time that `runs` take to reach a target over the time of `baseline`.
+
+    The target of a pair of runs is the worse of their results. Both reach it, so no pair is left
+    out and no time is guessed, and swapping the solvers inverts the ratio. Runs pair in order, the
+    shorter list starting again, and pairs combine by their geometric mean.
+    """
+    logs = []
+    for turn in range(max(len(runs), len(baseline))):
+        pair = runs[turn % len(runs)], baseline[turn % len(baseline)]
+        target = max(run.gaps[-1] for run in pair)
+        own, other = (max(run.time_to_target(target), _CLOCK_RESOLUTION) for run in pair)
+        logs.append(math.log(own / other))
+    return math.exp(sum(logs) / len(logs))
 
 
 def instance_means(instances: ArrayLike, values: ArrayLike) -> NDArray[np.float64]:
@@ -79,7 +114,7 @@ def geometric_mean(ratios: ArrayLike) -> Estimate:
 
 def paired_difference(values: ArrayLike, baseline: ArrayLike) -> Estimate:
     """The mean of `values - baseline`, instance by instance."""
-    return mean(np.subtract(*_pair(values, baseline)))
+    return mean(_differences(values, baseline))
 
 
 def ratio_of_means(values: ArrayLike, baseline: ArrayLike) -> Estimate:
@@ -106,12 +141,17 @@ def ratio_of_means(values: ArrayLike, baseline: ArrayLike) -> Estimate:
     return Estimate(ratio, low, high, count)
 
 
+def wins_ties_losses(values: ArrayLike, baseline: ArrayLike) -> tuple[int, int, int]:
+    """On how many instances `values` is lower than `baseline`, the same, and higher."""
+    signs = np.sign(_differences(values, baseline))
+    return int((signs < 0).sum()), int((signs == 0).sum()), int((signs > 0).sum())
+
+
 def paired_test(values: ArrayLike, baseline: ArrayLike) -> float | None:
     """The two-sided p-value of Wilcoxon's signed-rank test, or None without any pair."""
     from scipy.stats import wilcoxon  # slow to import
 
-    # Rounding keeps floating-point noise from counting as a win or from breaking a tie of ranks.
-    differences = np.round(np.subtract(*_pair(values, baseline)), _TIE_DIGITS)
+    differences = _differences(values, baseline)
     if not differences.size:
         return None
     untied = differences[differences != 0]
@@ -139,3 +179,8 @@ def _pair(values: ArrayLike, baseline: ArrayLike) -> tuple[NDArray, NDArray]:
     if first.size != second.size:
         raise ValueError(f"cannot pair {first.size} values with {second.size}")
     return first, second
+
+
+def _differences(values: ArrayLike, baseline: ArrayLike) -> NDArray[np.float64]:
+    # Rounding keeps floating-point noise from counting as a win or from breaking a tie of ranks.
+    return np.round(np.subtract(*_pair(values, baseline)), _TIE_DIGITS)

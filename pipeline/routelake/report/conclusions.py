@@ -1,0 +1,159 @@
+"""What an experiment shows, in sentences. Every figure in them is a row of `findings`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from routelake.report.findings import Findings, counted, listed
+from routelake.report.outline import ExperimentOutline
+from routelake.report.verdicts import Verdict, judge
+
+Tone = Literal["gain", "loss", "unclear", "fact", "caution"]
+
+_MOST_SOLVERS = 5
+_EQUAL_TIME = 0.05
+
+_PHRASES: dict[Verdict, tuple[Tone, str]] = {
+    Verdict.BETTER: ("gain", "beats {}"),
+    Verdict.LEANS_BETTER: ("unclear", "may be better than {}, but the evidence is not firm"),
+    Verdict.BETTER_WHERE_SOLVED: ("caution", "has lower gaps than {} only where it has a result"),
+    Verdict.SAME: ("unclear", "has the same gaps as {}"),
+    Verdict.UNCLEAR: ("unclear", "shows no clear gain or loss against {}"),
+    Verdict.WORSE_WHERE_SOLVED: ("caution", "has higher gaps than {} where both have a result"),
+    Verdict.LEANS_WORSE: ("unclear", "may be worse than {}, but the evidence is not firm"),
+    Verdict.WORSE: ("loss", "does worse than {}"),
+    Verdict.TOO_FEW: ("unclear", "has too few results for a verdict against {}"),
+    Verdict.NOTHING_SHARED: ("caution", "has no solved instance in common with {}"),
+}
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """A claim, and the sentences that support it."""
+
+    tone: Tone
+    headline: str
+    support: list[str]
+
+
+def experiment_conclusions(findings: Findings, experiment: ExperimentOutline) -> list[Conclusion]:
+    """The standing, the verdicts on the leading solvers, and whatever went wrong."""
+    cautions = list(_cautions(findings, experiment.name))
+    if experiment.is_training and not experiment.pairs:
+        return cautions
+    yardsticks = defaultdict(list)
+    for label, other in experiment.pairs:
+        yardsticks[label].append(other)
+    leaders = [label for label in findings.ranking() if label in yardsticks][:_MOST_SOLVERS]
+    verdicts = [_verdict(findings, label, yardsticks[label]) for label in leaders]
+    return [*verdicts, _standing(findings), *cautions]
+
+
+def _standing(findings: Findings) -> Conclusion:
+    first, *others = findings.ranking()
+    gap, share = findings.gap(first), findings.get("share_at_reference", first)
+    if gap is None or share is None:
+        return Conclusion("caution", "No solver has a result on any instance.", [])
+    if not others and gap.against == "best in this lake":
+        headline = f"{first} solved {counted(gap.count, 'instance')}, with no rival to judge it by."
+    elif others:
+        among = "" if _solved_alike(findings) else " of those that solved the most"
+        headline = f"{first} has the lowest mean gap{among}: {gap.figure}."
+    else:
+        where = "" if gap.name == "mean_gap" else " where it has a result"
+        headline = f"{first} has a mean gap of {gap.figure}{where}."
+    of_all = "" if gap.count == share.count else f"{gap.count:,} of "
+    support = [
+        f"Its routes cost {gap.with_interval} more than the {gap.against} on "
+        f"{of_all}{counted(share.count, 'instance')}, and {share.figure} of its runs reach that."
+    ]
+    if runners_up := [_gap_of(findings, label) for label in others[:_MOST_SOLVERS]]:
+        support.append(f"Next: {listed(runners_up)}.")
+    return Conclusion("fact", headline, support)
+
+
+def _solved_alike(findings: Findings) -> bool:
+    return len({row.value for row in findings.named("unsolved_instances")}) == 1
+
+
+def _gap_of(findings: Findings, label: str) -> str:
+    if (gap := findings.gap(label)) is None:
+        return f"{label} with no result"
+    where = "" if gap.name == "mean_gap" else f" on the {gap.count:,} that it solved"
+    return f"{label} at {gap.figure}{where}"
+
+
+def _verdict(findings: Findings, label: str, yardsticks: list[str]) -> Conclusion:
+    by_verdict = defaultdict(list)
+    for other in yardsticks:
+        by_verdict[judge(findings, label, other)].append(other)
+    clauses = [_PHRASES[verdict][1].format(listed(who)) for verdict, who in by_verdict.items()]
+    tones = {_PHRASES[verdict][0] for verdict in by_verdict}
+    tone: Tone = tones.pop() if len(tones) == 1 else "unclear"
+    headline = f"{label} {'; it '.join(clauses)}."
+    if any(findings.total("forfeits", label, other) for other in yardsticks):
+        tone = "loss" if tone == "loss" else "caution"
+        headline += f" It left {counted(findings.total('unsolved_instances', label), 'instance')}"
+        headline += " unsolved."
+    support = [" ".join(_evidence(findings, label, other)) for other in yardsticks]
+    return Conclusion(tone, headline, list(filter(None, support)))
+
+
+def _evidence(findings: Findings, label: str, other: str) -> Iterator[str]:
+    if difference := findings.get("gap_difference", label, other):
+        wins, ties, losses = (findings.total(n, label, other) for n in ("wins", "ties", "losses"))
+        ratio = findings.get("gap_ratio", label, other)
+        multiple = f", or {ratio.figure} times the gap" if ratio and ratio.value is not None else ""
+        yield (
+            f"Against {other}{_time_taken(findings, label, other)}, its mean gap differs by "
+            f"{difference.figure} percentage points"
+            f"{f' (95% interval {difference.interval})' if difference.interval else ''}{multiple}. "
+            f"It won {wins:,}, tied {ties:,} and lost {losses:,} of "
+            f"{counted(difference.count, 'instance')}."
+        )
+    if speed := findings.get("time_to_target_ratio", label, other):
+        yield f"To reach the same cost it took {speed.with_interval} times as long."
+    for name, solver, loser in [("forfeits", other, label), ("walkovers", label, other)]:
+        if number := findings.total(name, label, other):
+            instances = counted(number, "instance")
+            yield f"That leaves out {instances} that {solver} solved and {loser} did not."
+
+
+def _time_taken(findings: Findings, label: str, other: str) -> str:
+    """As measured, not as budgeted."""
+    wall, cpu = (findings.get(f"{n}_ratio", label, other) for n in ("seconds", "cpu_seconds"))
+    if wall is None or cpu is None or wall.value is None or cpu.value is None:
+        return ""
+    is_equal = abs(wall.value - 1) <= _EQUAL_TIME
+    time = "equal time" if is_equal else f"{wall.figure} times the time"
+    if abs(cpu.value - wall.value) > _EQUAL_TIME * wall.value:
+        return f", in {time} and {cpu.figure} times the CPU time"
+    return f", in {time}"
+
+
+def _cautions(findings: Findings, experiment: str) -> Iterator[Conclusion]:
+    events = {
+        "failed_runs": "failed",
+        "declined_runs": "declined",
+        "overruns": "over budget",
+    }
+    headlines, support = [], []
+    for name, event in events.items():
+        if rows := [row for row in findings.named(name) if row.value]:
+            rows.sort(key=lambda row: -(row.value or 0))
+            total = sum(int(row.value or 0) for row in rows)
+            headlines.append(f"{counted(total, 'run')} {event}")
+            shares = [
+                f"{row.figure} of {findings.total('runs', row.subject):,} by {row.subject}"
+                for row in rows[:_MOST_SOLVERS]
+            ]
+            more = ["more by others"] if len(rows) > _MOST_SOLVERS else []
+            support.append(f"{event.capitalize()}: {listed(shares + more)}.")
+    if dropped := findings.total("dropped_instances", experiment):
+        headlines.append(f"{counted(dropped, 'instance')} dropped")
+        support.append(
+            "An instance that no solver solved, and that has no published cost, has no gap."
+        )
+    if headlines:
+        yield Conclusion("caution", f"{listed(headlines)}.", [" ".join(support)])
