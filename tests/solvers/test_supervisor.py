@@ -5,10 +5,12 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from routelake.solvers import failure
 from routelake.solvers.attempt import Status
 from routelake.solvers.contract import Budget, Request
 from routelake.solvers.spec import SolverSpec
@@ -156,6 +158,17 @@ with Supervisor() as supervisor:
         finally:
             os.killpg(job.pid, ending)
     wait_for(lambda: not survivors(note))
+
+
+def test_a_cancelled_job_does_not_blame_its_solver(spec, cross, monkeypatch):
+    """The solver's signal comes first, and ours while the supervisor lingers."""
+
+    def our_turn(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(failure, "time", SimpleNamespace(sleep=our_turn))
+    with Supervisor() as supervisor, pytest.raises(KeyboardInterrupt):
+        supervisor.attempt(spec(), cross, BRIEFLY, {"fault": "kill"})
 
 
 def test_warming_up_has_its_own_deadline(spec, cross):

@@ -34,7 +34,7 @@ from routelake.solvers.adapter import (
     only_answer,
 )
 from routelake.solvers.contract import Answer, DeclinedError, Request, Solver, TracePoint, Trait
-from routelake.solvers.failure import SolverError, describe_exit
+from routelake.solvers.failure import SolverError, explain_exit
 from routelake.solvers.scaling import short_edge, whole_lengths, whole_loads
 
 _JAVA_VERSION = 21
@@ -107,7 +107,7 @@ def _run(command: list[str], budget: float) -> tuple[str, float]:
                 java.send_signal(signal.SIGCONT)
             text = log.whole()
             if java.wait():
-                raise SolverError(describe_exit(java.returncode))
+                raise SolverError(explain_exit(java.returncode))
             return text, paused
         finally:
             java.kill()

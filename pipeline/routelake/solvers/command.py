@@ -19,7 +19,7 @@ from routelake.problem.distances import Convention
 from routelake.problem.errors import InputError
 from routelake.problem.instance import Instance
 from routelake.solvers.contract import Answer, DeclinedError, Request, Solver, Trait
-from routelake.solvers.failure import SolverError, describe_exit
+from routelake.solvers.failure import SolverError, explain_exit
 from routelake.solvers.identity import digest_of, files_matching, revision_of
 from routelake.solvers.offers import OFFERED, offered_values, traits_for
 from routelake.solvers.user_code import modules_under, script_sources
@@ -136,7 +136,7 @@ def _run(template: list[str], folder: Path, instance: Instance, values: dict[str
             environment["PYTHONPATH"] = os.pathsep.join(search_path)
         writing = time.perf_counter() - started
         if code := subprocess.call(arguments, cwd=scratch, env=environment):
-            raise SolverError(describe_exit(code))
+            raise SolverError(explain_exit(code))
         if not solution_file.is_file() or not solution_file.stat().st_size:
             return Answer(None, startup_seconds=writing)
         try:

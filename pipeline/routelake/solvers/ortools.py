@@ -39,14 +39,11 @@ def solve(instance: Instance, request: Request, _: Any) -> Answer:
     _add_costs_and_limits(model, lengths, whole_loads(instance))
     fine = _add_fleet(model, instance, lengths)
 
-    settings = _search_settings(request.budget)
-    model.CloseModelWithParameters(settings)
+    model.CloseModelWithParameters(_search_settings(request.budget, watch))
     history = model.solver().AllSolutionCollector()
     history.AddObjective(model.CostVar())
     model.AddSearchMonitor(history)
-    if request.budget.seconds is not None:
-        settings.time_limit.FromNanoseconds(round(watch.left_of(request.budget.seconds) * 1e9))
-    best = model.SolveWithParameters(settings)
+    best = model.SolveWithParameters(_search_settings(request.budget, watch))
     if best is None or best.ObjectiveValue() >= fine:
         return Answer(None)
 
@@ -88,7 +85,7 @@ def _add_fleet(model: Any, instance: Instance, lengths: Lengths) -> int:
     return fine
 
 
-def _search_settings(budget: Budget) -> Any:
+def _search_settings(budget: Budget, watch: Stopwatch) -> Any:
     from ortools.constraint_solver import pywrapcp, routing_enums_pb2
 
     settings = pywrapcp.DefaultRoutingSearchParameters()
@@ -97,6 +94,8 @@ def _search_settings(budget: Budget) -> Any:
     settings.local_search_metaheuristic = metaheuristics.GUIDED_LOCAL_SEARCH
     if budget.iterations is not None:
         settings.solution_limit = budget.iterations + 1
+    if budget.seconds is not None:
+        settings.time_limit.FromNanoseconds(round(watch.left_of(budget.seconds) * 1e9))
     return settings
 
 

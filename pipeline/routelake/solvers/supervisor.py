@@ -13,7 +13,7 @@ from typing import Any, Self
 from routelake.problem.instance import Instance
 from routelake.solvers.attempt import Attempt, Status
 from routelake.solvers.contract import Budget, Request
-from routelake.solvers.failure import describe_exit
+from routelake.solvers.failure import explain_exit
 from routelake.solvers.registry import parameter_values
 from routelake.solvers.spec import SolverSpec
 from routelake.solvers.worker import CLOCK_STARTED
@@ -149,7 +149,7 @@ class _Child:
         with suppress(subprocess.TimeoutExpired):
             self._guardian.wait(timeout=10)  # Python closes the channel some time before it exits
         code, _ = self._guardian.communicate()
-        return describe_exit(int(code) if code else self._guardian.returncode)
+        return explain_exit(int(code) if code else self._guardian.returncode)
 
     def end(self) -> None:
         if self._guardian.returncode is None:
