@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from routelake.problem.distances import Convention
 from routelake.problem.errors import InputError
 from routelake.problem.instance import Objective
 from routelake.solvers.attempt import Status, attempt
-from routelake.solvers.command import NO_LIMIT, check_parameters
+from routelake.solvers.command import NO_LIMIT
 from routelake.solvers.contract import Budget, Request
 from routelake.solvers.spec import SolverSpec
 from routelake.solvers.supervisor import Deadlines, Supervisor
@@ -231,8 +232,24 @@ def test_a_faulty_description_is_refused_by_name(folder, source, words):
     assert words in str(refusal.value)
 
 
-def test_placeholders_and_parameters_must_match():
-    with pytest.raises(InputError, match="no parameter gives it"):
-        check_parameters([*COMMAND, "{depth}"], {})
-    with pytest.raises(InputError, match="parameter depth"):
-        check_parameters(COMMAND, {"depth": 3})
+@pytest.mark.parametrize(
+    ("source", "right", "wrong", "words"),
+    [
+        ({"command": [*COMMAND, "{depth}"]}, ["depth"], [], "no parameter gives it"),
+        ({"command": COMMAND}, [], ["depth"], "parameter depth"),
+        ({"function": "mine:solve"}, ["reverse"], ["revers"], "argument 'revers'"),
+        ({"function": "mine:solve"}, [], ["seed"], "set by the experiment"),
+    ],
+)
+def test_parameters_are_checked_before_any_run(folder, source, right, wrong, words):
+    spec = SolverSpec("mine", folder=folder, **source)
+    spec.check(right)
+    with pytest.raises(InputError, match=words):
+        spec.check(wrong)
+
+
+def test_a_missing_peer_is_refused_before_any_run(monkeypatch):
+    monkeypatch.setitem(sys.modules, "hygese", None)
+    SolverSpec("ortools").check([])
+    with pytest.raises(InputError, match="peers"):
+        SolverSpec("hgs").check([])

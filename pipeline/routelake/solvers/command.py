@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -51,9 +51,7 @@ def command_solver(name: str, command: Sequence[str], folder: Path, files: Seque
 
     def solve(instance: Instance, request: Request, parameters: dict[str, Any]) -> Answer:
         check_parameters(command, parameters)
-        if request.budget.seconds and "iterations" in wanted and "seconds" not in wanted:
-            raise DeclinedError(f"{name} does not support time budgets: it has no {{seconds}}")
-        given = offered_values(request).items()
+        given = offered_values(request, wanted).items()
         values: dict[str, Any] = {key: NO_LIMIT if value is None else value for key, value in given}
         values |= {"distances": _convention_in_file(instance), "objective": instance.objective}
         return _run(template, folder, instance, values | parameters)
@@ -74,7 +72,7 @@ def placeholders_in(command: Sequence[str]) -> set[str]:
     return {name for word in command for name in _PLACEHOLDER.findall(word) if name}
 
 
-def check_parameters(command: Sequence[str], parameters: Mapping[str, Any]) -> None:
+def check_parameters(command: Sequence[str], parameters: Collection[str]) -> None:
     """Refuse a placeholder without a value, and a value that would never reach the program."""
     needed = placeholders_in(command) - _OWN_PLACEHOLDERS
     if unset := sorted(needed - set(parameters)):

@@ -3,7 +3,7 @@
 import copy
 import inspect
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -46,6 +46,21 @@ def function_solver(name: str, target: str, folder: Path, files: Sequence[str]) 
     return replace(solver, name=name, revision=revision, solve=solve)
 
 
+def check_parameters(target: str, folder: Path, parameters: Collection[str]) -> None:
+    """Refuse a parameter that a function lacks, and an argument that nothing gives a value."""
+    found, _ = import_target(target, folder)
+    if isinstance(found, Solver):
+        return
+    if taken := [name for name in OFFERED if name in parameters]:
+        raise InputError(f"{taken[0]} is set by the experiment, and cannot be a parameter")
+    signature = inspect.signature(found)
+    offered = [name for name in OFFERED if name in list(signature.parameters)[1:]]
+    try:
+        signature.bind(None, **dict.fromkeys([*offered, *parameters]))
+    except TypeError as error:
+        raise InputError(f"{target}{signature}: {error}") from None
+
+
 def _describe(function: Callable[..., Any], target: str) -> Solver:
     if not callable(function):
         raise InputError(f"{target} is not a function")
@@ -55,7 +70,7 @@ def _describe(function: Callable[..., Any], target: str) -> Solver:
     wanted = [name for name in OFFERED if name in arguments[1:]]
 
     def solve(instance: Instance, request: Request, parameters: dict[str, Any]) -> Answer:
-        values = offered_values(request)
+        values = offered_values(request, wanted)
         return _as_answer(function(instance, **{key: values[key] for key in wanted}, **parameters))
 
     return Solver(

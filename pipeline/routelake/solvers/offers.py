@@ -2,13 +2,15 @@
 
 from collections.abc import Collection
 
-from routelake.solvers.contract import Request, Trait
+from routelake.solvers.contract import DeclinedError, Request, Trait
 
 OFFERED = ("seconds", "iterations", "seed", "threads")
 
 
-def offered_values(request: Request) -> dict[str, float | None]:
+def offered_values(request: Request, wanted: Collection[str]) -> dict[str, float | None]:
     """The value of each offer. The kind of budget that is not in force is None."""
+    if request.budget.seconds and "iterations" in wanted and "seconds" not in wanted:
+        raise DeclinedError("the solver takes iterations but no seconds, so no time budget")
     values = request.budget.seconds, request.budget.iterations, request.seed, request.threads
     return dict(zip(OFFERED, values, strict=True))
 

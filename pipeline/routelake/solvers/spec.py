@@ -1,5 +1,6 @@
 """Which solver to run, as plain data that can cross to another process or into a plan."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +43,23 @@ class SolverSpec:
         object.__setattr__(self, "files", tuple(self.files))
         object.__setattr__(self, "folder", Path(self.folder).absolute())
 
+    def check(self, parameter_names: Collection[str]) -> None:
+        """Raise `InputError` for what would make every run fail, such as a misspelt parameter."""
+        from routelake.solvers import adapter, command, function
+
+        if self.command is not None:
+            command.check_parameters(self.command, parameter_names)
+        elif target := self._target():
+            function.check_parameters(target, self.folder, parameter_names)
+        else:
+            for package in sorted(adapter.PEER_PACKAGES.intersection(self.load().packages)):
+                adapter.import_peer(package)
+
+    def _target(self) -> str:
+        from routelake.solvers.function import entry_point_target
+
+        return entry_point_target(self.entry_point) if self.entry_point else self.function or ""
+
     def load(self) -> Solver:
         """Find the solver, or raise `InputError`. A user's revision is a hash of its content."""
         if self.command is self.function is self.entry_point is None:
@@ -51,7 +69,6 @@ class SolverSpec:
         try:
             if self.command is not None:
                 return command.command_solver(self.name, self.command, self.folder, self.files)
-            target = self.function or function.entry_point_target(self.entry_point or "")
-            return function.function_solver(self.name, target, self.folder, self.files)
+            return function.function_solver(self.name, self._target(), self.folder, self.files)
         except InputError as error:
             raise InputError(f"solver {self.name}: {error}") from None
