@@ -64,9 +64,9 @@ def _tar_members(path: Path) -> _Members:
         for member in archive:
             read = partial(_tar_content, archive, member) if member.isfile() else None
             yield member.name, member.size, read
-        # tarfile takes a cut between two files for the end, and stops short of the checksum.
+        # tarfile takes a cut or a damaged header for the end, and stops short of the checksum.
         assert archive.fileobj is not None
-        if not archive.fileobj.read(2**20):
+        if not (rest := archive.fileobj.read(2**20)) or any(rest):
             raise EOFError("its end is missing")
 
 

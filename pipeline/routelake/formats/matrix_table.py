@@ -1,11 +1,13 @@
 """Read the distance matrix that goes with a table of stops. Rows are "from", columns are "to"."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, dropwhile, islice
 
 import numpy as np
 
 from routelake.formats import spreadsheet
+from routelake.formats.ids import IdIndex
 from routelake.formats.limits import check_node_count
 from routelake.formats.numbers import Block, excerpt, spell
 from routelake.formats.spreadsheet import Row
@@ -15,6 +17,7 @@ from routelake.problem.distances import Floats
 from routelake.problem.errors import InputError
 
 _SAMPLE_ROWS = 30
+_NUMERAL = re.compile(r"[\d.,]*\d")
 
 Distances = Iterator[tuple[int, int, list[str]]]
 """For each stop: its line, its number, and the cells of its distances in the order of the stops."""
@@ -40,43 +43,56 @@ def read_matrix(path: PathLike, ids: Sequence[str] | None, size: int) -> Floats:
                 raise InputError(f"a second row for {excerpt(names[tail])}", line=line)
             unseen.remove(tail)
             cells[tail] = "0"
-            matrix[tail] = numbers.read(cells, [line] * size, "a distance")
-            if (fault := first_outside(matrix[tail], 0)) is not None:
-                cause = (
-                    f"the distance to {excerpt(names[fault[0]])} is {spell(matrix[tail][fault])}"
-                )
+            row = matrix[tail] = numbers.read(cells, [line] * size, "a distance")
+            if (fault := first_outside(row, 0)) is not None:
+                cause = f"the distance to {excerpt(names[fault[0]])} is {spell(row[fault])}"
                 raise InputError(f"{cause}; {allowed_range(0)}", line=line)
         if unseen:
             cause = f"the matrix has rows for {size - len(unseen)} of the {size} stops"
-            raise InputError(f"{cause}, and none for {excerpt(names[min(unseen)])}")
+            raise InputError(f"{cause}; none starts with {excerpt(names[min(unseen)])}")
         return matrix
 
 
-def _rows(text: str, separator: str, size: int) -> Iterator[Row]:
-    """The rows from the first that is wide enough, which passes over titles."""
-    rows = Block(text, 1).rows() if separator == " " else spreadsheet.rows(text, separator)
+def _below_titles(rows: Iterable[Row], size: int) -> Iterator[Row]:
     return dropwhile(lambda row: sum(map(bool, row[1])) < max(2, size - 1), rows)
 
 
+def _rows(text: str, separator: str, size: int) -> Iterator[Row]:
+    rows = Block(text, 1).rows() if separator == " " else spreadsheet.rows(text, separator)
+    return _below_titles(rows, size)
+
+
 def _separator(text: str, size: int) -> str:
-    # The comma comes late, since it may be a decimal mark between the others.
-    for separator in ("\t", ";", "|", ",", " "):
-        if separator in text and len(list(islice(_rows(text, separator, size), 2))) == 2:
+    def first_two(rows: Iterable[Row]) -> list[list[str]]:
+        return [cells for _, cells in islice(_below_titles(rows, size), 2)]
+
+    spaced = first_two(islice(Block(text, 1).rows(), spreadsheet.MOST_TITLE_ROWS + 2))
+    # Between spaces, a comma inside a number is a decimal mark.
+    has_only_numbers = len(spaced) == 2 and all(map(_NUMERAL.fullmatch, spaced[1][1:]))
+    for separator in spreadsheet.SEPARATORS:
+        is_possible = separator in text and not (separator == "," and has_only_numbers)
+        if is_possible and len(first_two(spreadsheet.first_rows(text, separator))) == 2:
             return separator
-    raise InputError(f"no rows with a distance to each of the {size} stops")
+    if len(spaced) < 2:
+        raise InputError(f"no rows with a distance to each of the {size} stops")
+    return " "
 
 
 def _distances(text: str, separator: str, names: Sequence[str]) -> Distances:
-    rows = _rows(text, separator, len(names))
+    size, index = len(names), IdIndex(names)
+    rows = _rows(text, separator, size)
     first, second = next(rows), next(rows)
-    has_row_labels = _width(second[1]) > len(names)
+    has_row_labels = max(_width(first[1]), _width(second[1])) > size
     # Ids such as 0, 1, 2 look like distances, so only the count of rows tells them apart.
     if has_row_labels or (
-        sorted(filter(None, first[1])) == sorted(names)
-        and sum(1 for _ in _rows(text, separator, len(names))) > len(names)
+        set(map(index.find, first[1][:size])) == set(range(size))
+        and sum(1 for _ in _rows(text, separator, size)) > size
     ):
-        return _labelled(first, chain([second], rows), names, has_row_labels)
-    return _bare(chain([first, second], rows), len(names))
+        labels = first[1][: _width(first[1])]
+        has_corner = has_row_labels and _width(second[1]) <= len(labels)  # R leaves it out
+        header = first[0], labels[has_corner:]
+        return _labelled(header, chain([second], rows), names, has_row_labels)
+    return _bare(chain([first, second], rows), size)
 
 
 def _width(cells: list[str]) -> int:
@@ -94,26 +110,22 @@ def _bare(rows: Iterator[Row], size: int) -> Distances:
 def _labelled(
     header: Row, rows: Iterator[Row], names: Sequence[str], has_row_labels: bool
 ) -> Distances:
-    line, labels = header[0], header[1][: _width(header[1])]
-    first = next(rows)
-    if has_row_labels and _width(first[1]) <= len(labels):
-        labels = labels[1:]  # the corner, which R leaves out
-    columns = {label: column for column, label in enumerate(labels)}
-    if len(columns) < len(labels):
-        raise InputError("the header of the matrix repeats an id", line=line)
-    for name in names:
-        if name not in columns:
-            cause = f"the header has no column for {excerpt(name)}; without a header, the matrix"
-            raise InputError(f"{cause} must have exactly {len(names)} columns", line=line)
-    order = [columns[name] for name in names]
-    nodes = {name: node for node, name in enumerate(names)}
-    for position, (line, cells) in enumerate(chain([first], rows)):
+    (line, labels), index = header, IdIndex(names)
+    columns: dict[int, int] = {}
+    for column, label in enumerate(labels):
+        if (node := index.find(label)) is not None and columns.setdefault(node, column) != column:
+            raise InputError(f"a second column for {excerpt(label)}", line=line)
+    for node in sorted(set(range(len(names))) - set(columns)):
+        cause = f"the header has no column for {excerpt(names[node])}; without a header, the matrix"
+        raise InputError(f"{cause} must have exactly {len(names)} columns", line=line)
+    order = [columns[node] for node in range(len(names))]
+    for position, (line, cells) in enumerate(rows):
         if not has_row_labels and position >= len(labels):
             raise InputError(f"more rows than the {len(labels)} ids in the header", line=line)
         label, values = (cells[0], cells[1:]) if has_row_labels else (labels[position], cells)
-        if label in nodes:
+        if (node := index.find(label)) is not None:
             values = _fitted(values, len(labels), line)
-            yield line, nodes[label], [values[column] for column in order]
+            yield line, node, [values[column] for column in order]
 
 
 def _fitted(cells: list[str], width: int, line: int) -> list[str]:

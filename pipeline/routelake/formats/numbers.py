@@ -7,11 +7,14 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from routelake.problem.distances import Floats
 from routelake.problem.errors import InputError
 
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)", re.I | re.ASCII)
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_SPACE = re.compile(r"\s")
 _WORD = re.compile(r"\S+")
 _CHUNK_CHARACTERS = 2**20
 
@@ -24,7 +27,7 @@ class Block(NamedTuple):
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """The number and the words of each line that has any."""
-        for number, line in enumerate(self.text.split("\n"), start=self.line):
+        for number, line in enumerate(lines_of(self.text), start=self.line):
             if words := line.split():
                 yield number, words
 
@@ -34,6 +37,11 @@ class Block(NamedTuple):
     def line_of_word(self, position: int) -> int:
         start = next(islice(_WORD.finditer(self.text), position, None)).start()
         return self.line + self.text.count("\n", 0, start)
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Each line with its line break, one at a time, so that a look at the first few is cheap."""
+    return (line[0] for line in _LINE.finditer(text))
 
 
 def number(word: str, what: str, line: int | None) -> float:
@@ -53,10 +61,16 @@ def whole_number(word: str, what: str, line: int | None) -> int:
 
 def table(block: Block, columns: int, what: str) -> Floats:
     """Rows of exactly `columns` numbers each."""
-    if not block.text.strip():
+    if not (text := block.text.strip()):
         return np.empty((0, columns))
+    if _has_only_digits(text):
+        # With -1 for each line break, the rows' lengths show in the stream of numbers.
+        marked = _whole_numbers((text + "\n").replace("\n", " -1 "))
+        count, rest = divmod(len(marked), columns + 1)
+        if not rest and count == text.count("\n") + 1 and marked[columns :: columns + 1].max() < 0:
+            return marked.reshape(count, -1)[:, :columns].astype(float)
     try:
-        values = np.loadtxt(block.text.split("\n"), ndmin=2, comments=None)
+        values = np.loadtxt(text.split("\n"), ndmin=2, comments=None)
         if values.shape[1] == columns:
             return values
     except ValueError:
@@ -100,7 +114,7 @@ def _chunks(text: str) -> Iterator[str]:
     """Pieces that end between numbers, so that a large matrix is never held as Python strings."""
     start = 0
     while start < len(text):
-        gap = re.compile(r"\s").search(text, start + _CHUNK_CHARACTERS)
+        gap = _SPACE.search(text, start + _CHUNK_CHARACTERS)
         end = gap.end() if gap else len(text)
         if piece := text[start:end].replace("\n", " ").strip():
             yield piece
@@ -108,4 +122,15 @@ def _chunks(text: str) -> Iterator[str]:
 
 
 def _one_line(text: str) -> Floats:
+    if _has_only_digits(text):
+        return _whole_numbers(text).astype(float)
     return np.loadtxt([text], ndmin=1, comments=None)
+
+
+def _has_only_digits(text: str) -> bool:
+    return not text.encode().translate(None, b"0123456789 \t\n")
+
+
+def _whole_numbers(text: str) -> NDArray[np.int64]:
+    """Several times as fast as reading decimals. A number past 64 bits reads as the largest."""
+    return np.fromstring(text, dtype=np.int64, sep=" ")

@@ -1,17 +1,18 @@
 """Read an instance or a solution in any supported format."""
 
 import logging
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from pathlib import PurePath
 from typing import TypeVar
 
-from routelake.formats import catalogue, solomon, tour, validation
+from routelake.formats import catalogue, tour, validation
 from routelake.formats.catalogue import Membership, PublicSet
 from routelake.formats.draft import Draft
 from routelake.formats.sol import StatedSolution, parse_sol
+from routelake.formats.solomon import parse_solomon
 from routelake.formats.text import PathLike, blaming, read_text
 from routelake.formats.vrplib import parse_vrplib
 from routelake.problem.distances import Convention
@@ -21,8 +22,10 @@ from routelake.problem.solution import Solution
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
-_VRPLIB_SIGN = re.compile(
-    r"^[ \t]*(?:(?:DIMENSION|EDGE_WEIGHT_TYPE|NOMBRE)[ \t]*[:= \t]|[A-Z_]+_SECTION\b)", re.I | re.M
+_FORMAT_SIGN = re.compile(
+    r"^[ \t]*+(?:(?P<vrplib>(?:DIMENSION|EDGE_WEIGHT_TYPE)\s*[:=\d]|NOMBRE\s*:|[A-Z_]+_SECTION\b)"
+    r"|NUMBER\s+CAPACITY\s)",
+    re.IGNORECASE | re.MULTILINE,
 )
 _SOLUTION_SIGN = re.compile(r"\s*route\s*#", re.IGNORECASE)
 _HEAD_CHARACTERS = 2**16
@@ -92,7 +95,7 @@ def parse_instance(
     objective = _choice(Objective, options.objective, "objective")
     distances = _choice(Convention, options.distances, "distances")
     with blaming(origin):
-        draft = _parse(text, PurePath(origin).stem, options)
+        draft = _parse(text, _stem(origin), options)
         validation.check_values(draft)
         instance = draft.depot_first()
         membership = _membership(instance, draft, origin, public)
@@ -100,7 +103,8 @@ def parse_instance(
             instance = membership.public.with_fleet(instance, membership.name)
         objective = objective or instance.objective
         distances = _convention(draft, distances, objective, membership)
-        instance = replace(instance, distances=distances, objective=objective)
+        if (distances, objective) != (instance.distances, instance.objective):
+            instance = replace(instance, distances=distances, objective=objective)
         validation.check_solvable(instance, draft)
     is_unconfirmed = public is None and membership is not None and membership.entry is None
     if is_unconfirmed and distances is not _convention(draft, options.distances, objective, None):
@@ -116,9 +120,15 @@ def is_table(text: str) -> bool:
 
 
 def _parser(text: str) -> Callable[[str, str], Draft] | None:
-    if solomon.is_solomon(text):
-        return solomon.parse_solomon
-    return parse_vrplib if _VRPLIB_SIGN.search(text, 0, _HEAD_CHARACTERS) else None
+    sign = _FORMAT_SIGN.search(text, 0, _HEAD_CHARACTERS)
+    if sign is None:
+        return None
+    return parse_vrplib if sign["vrplib"] else parse_solomon
+
+
+def _stem(origin: str) -> str:
+    # pathlib would add a tenth to the time that a small file takes.
+    return os.path.splitext(os.path.basename(origin))[0]  # noqa: PTH119, PTH122
 
 
 def _choice(kind: type[Choice], given: str | None, what: str) -> Choice | None:
@@ -156,7 +166,7 @@ def _membership(
         if is_on_record:
             raise InputError(f"the content differs from the published {instance.name}")
         return Membership(public, instance.name, None)
-    if is_on_record:
+    if is_on_record and not draft.states_distances:
         _log.warning("%s: not the public %s, so that set's rules do not apply", origin, names[0])
     return None
 

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from routelake.formats import numbers
+from routelake.formats.ids import IdIndex
 from routelake.formats.numbers import Block, excerpt, spell
 from routelake.formats.text import PathLike, write_text
 from routelake.problem.errors import InputError
@@ -13,7 +14,7 @@ from routelake.problem.solution import Solution
 
 _ROUTE = re.compile(r"route\s*(?:#\s*)?\d*\s*:(.*)", re.IGNORECASE)
 _COST = re.compile(r"(?:total\s+)?cost\s*[:=\s]\s*(\S+)", re.IGNORECASE)
-_BROKEN_ROUTE = re.compile(r"[\d\"]|route\s*#?\s*\d", re.IGNORECASE)
+_BROKEN_ROUTE = re.compile(r"^[\d\"]|^route\s*\d|route\s*#", re.IGNORECASE)
 _BARE_ID = re.compile(r'[^\s"]+')
 _ID = re.compile(r'"(?:[^"\\]|\\.)*"|\S+')
 _CUSTOMER_NUMBER = re.compile(r"-?\d{1,9}", re.ASCII)
@@ -42,7 +43,7 @@ class StatedSolution(NamedTuple):
 
 def parse_sol(text: str, instance: Instance) -> StatedSolution:
     """Lines that are neither a route nor the cost, such as `Time 3.2`, are passed over."""
-    nodes = None if instance.ids is None else {id_: node for node, id_ in enumerate(instance.ids)}
+    nodes = None if instance.ids is None else IdIndex(instance.ids)
     routes, cost_text = [], None
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
         if route := _ROUTE.match(line):
@@ -55,7 +56,7 @@ def parse_sol(text: str, instance: Instance) -> StatedSolution:
                 raise InputError("a second cost: a file must hold one solution", line=number)
             cost_text = cost[1]
             numbers.number(cost_text, "the cost", number)
-        elif _BROKEN_ROUTE.match(line):
+        elif _BROKEN_ROUTE.search(line):
             raise InputError(f"expected 'Route #k: ...', not {excerpt(line)}", line=number)
     if not routes:
         raise InputError("no line starts with 'Route #k:', so this is not a solution file")
@@ -75,14 +76,17 @@ def _numbered(text: str, line: int) -> list[int]:
     return list(map(int, words))
 
 
-def _named(text: str, nodes: dict[str, int], line: int) -> list[int]:
+def _named(text: str, nodes: IdIndex, line: int) -> list[int]:
     stops = []
     for word in _ID.findall(text):
         try:
-            stops.append(nodes[json.loads(word, strict=False) if word[0] == '"' else word])
-        except (KeyError, ValueError):
+            node = nodes.find(json.loads(word, strict=False) if word[0] == '"' else word)
+        except ValueError:
+            node = None
+        if node is None:
             cause = f'the instance has no stop {excerpt(word)}; an id with spaces needs "quotes"'
-            raise InputError(cause, line=line) from None
+            raise InputError(cause, line=line)
+        stops.append(node)
     return stops
 
 

@@ -12,13 +12,8 @@ from routelake.problem.distances import Convention
 from routelake.problem.errors import InputError
 from routelake.problem.instance import Instance
 
-_FLEET = re.compile(r"\bVEHICLES?\s+NUMBER\s+CAPACITY\s+(\S+)\s+(\S+)", re.IGNORECASE)
+_FLEET = re.compile(r"NUMBER\s+CAPACITY\s+(\S*)\s*(\S*)", re.IGNORECASE)
 _HEADINGS = re.compile(r"\s+(CUSTOMERS?\s+)?CUST[^\n]*SERVICE[^\n]*", re.IGNORECASE)
-_HEAD_CHARACTERS = 2000
-
-
-def is_solomon(text: str) -> bool:
-    return _FLEET.search(text, 0, _HEAD_CHARACTERS) is not None
 
 
 def parse_solomon(text: str, name: str) -> Draft:
@@ -47,7 +42,7 @@ def parse_solomon(text: str, name: str) -> Draft:
         name=name,
         demands=rows[:, 3].copy(),
         capacity=capacity,
-        distances=Convention.EXACT,
+        distances=Convention.ROUND,
         coordinates=rows[:, 1:3].copy(),
         fleet_limit=vehicles,
         time_windows=rows[:, 4:6].copy(),
@@ -57,7 +52,7 @@ def parse_solomon(text: str, name: str) -> Draft:
         instance,
         depot=0,
         states_distances=False,
-        title=text[: fleet.start()].strip(),
+        title=text[: fleet.end()].split()[0],
         describe=lambda position: f"customer {first + position}",
         line_of=lambda _, position: block.line_of_row(order[position]),
     )

@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, NamedTuple
 
 from routelake.formats import archives, catalogue, download, references
 from routelake.formats.catalogue import PublicSet
@@ -22,7 +24,8 @@ Select = Callable[[list[str]], Iterable[str]] | Sequence[str] | str | None
 """Names or glob patterns of names, or a function from all names, in order, to those to keep."""
 
 INSTANCE_SUFFIXES = (".vrp", ".vrptw", ".dvrp", ".txt", ".csv", ".tsv")
-_NOTES = re.compile(r"(readme|licen[cs]e|notes?|changelog|requirements)\b", re.IGNORECASE)
+_NOTES = re.compile(r"(readme|licen[cs]e|notes|changelog|requirements)\.txt", re.IGNORECASE)
+_MOST_BYTES_IN_MEMORY = 2**27
 
 
 @dataclass(frozen=True)
@@ -36,15 +39,15 @@ class SourcedInstance:
 
 
 class _File(NamedTuple):
-    """A file on disk, or the content of one in an archive."""
+    """A file on disk or, with `content`, in an archive."""
 
     path: PurePath
-    content: bytes | None = None
+    content: Callable[[], bytes] | None = None
 
     def text(self) -> str:
-        return (
-            read_text(self.path) if self.content is None else decode(self.content, str(self.path))
-        )
+        if self.content is None:
+            return read_text(self.path)
+        return decode(self.content(), str(self.path))
 
 
 class _Pair(NamedTuple):
@@ -61,21 +64,24 @@ def instances_in(
     of stops among the files. `select` acts before any file is parsed.
     """
     settings = Options(**options)
-    pairs = _pairs_at(_expand(source))
-    if settings.matrix is not None:
-        pairs = [
-            p for p in pairs if Path(p.instance.path).resolve() != Path(settings.matrix).resolve()
-        ]
-    return (_read(pair, settings, None) for pair in _selected(pairs, select, str(source)))
+    with SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY) as spool:
+        pairs = _pairs_at(_expand(source), spool)
+        if settings.matrix is not None:
+            matrix = Path(settings.matrix).resolve()
+            pairs = [pair for pair in pairs if Path(pair.instance.path).resolve() != matrix]
+        for pair in _selected(pairs, select, str(source)):
+            yield _read(pair, settings, None)
 
 
 def public_set(name: str, *, select: Select = None, **options: Any) -> Iterator[SourcedInstance]:
     """The instances of a public set, under its rules. Arguments are as for `instances_in`."""
     public, settings = catalogue.find_set(name), Options(**options)
     place = download.locate(public)
-    by_name = {pair.instance.path.stem: pair for pair in _pairs_at([place])}
-    pairs = [pair for stem, pair in by_name.items() if public.match(stem)]
-    return (_read(pair, settings, public) for pair in _selected(pairs, select, str(place)))
+    with SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY) as spool:
+        by_name = {pair.instance.path.stem: pair for pair in _pairs_at([place], spool)}
+        pairs = [pair for stem, pair in by_name.items() if public.match(stem)]
+        for pair in _selected(pairs, select, str(place)):
+            yield _read(pair, settings, public)
 
 
 def _expand(source: PathLike) -> list[Path]:
@@ -88,10 +94,19 @@ def _expand(source: PathLike) -> list[Path]:
     found = [base / match for match in glob.glob(pattern, root_dir=base, recursive=True)]  # noqa: PTH207
     if not found:
         raise InputError("no such file or folder, and nothing matches it as a pattern", source)
-    return [p for p in found if p.is_dir() or not (_is_solution(p) or _NOTES.match(p.name))]
+    return [
+        place
+        for place in found
+        if place.is_dir()
+        or archives.is_archive(place)
+        or (
+            not _is_solution(place)
+            and (place.suffix == path.suffix or _is_wanted(Path(place.name)))
+        )
+    ]
 
 
-def _pairs_at(places: list[Path]) -> list[_Pair]:
+def _pairs_at(places: list[Path], spool: IO[bytes]) -> list[_Pair]:
     """Each instance file, with the solution file of its name."""
     pairs: dict[PurePath, _Pair] = {}
     for place in places:
@@ -99,13 +114,24 @@ def _pairs_at(places: list[Path]) -> list[_Pair]:
             inside = (path for path in place.rglob("*") if _is_wanted(path.relative_to(place)))
             found = _paired([_File(path) for path in inside if not path.is_dir()])
         elif archives.is_archive(place):
-            members = archives.members(place, _is_wanted)
-            found = _paired([_File(PurePath(f"{place}/{n}"), content) for n, content in members])
+            found = _paired(list(_unpacked(place, spool)))
         else:
             beside = place.with_suffix(".sol")
             found = [_Pair(_File(place), _File(beside) if beside.is_file() else None)]
         pairs.update((pair.instance.path, pair) for pair in found)
     return sorted(pairs.values(), key=lambda pair: _natural_order(pair.instance.path))
+
+
+def _unpacked(archive: Path, spool: IO[bytes]) -> Iterator[_File]:
+    """A compressed tar can only be read in its own order, so its files wait in `spool`."""
+
+    def content(start: int, size: int) -> bytes:
+        spool.seek(start)
+        return spool.read(size)
+
+    for name, data in archives.members(archive, _is_wanted):
+        yield _File(PurePath(f"{archive}/{name}"), partial(content, spool.tell(), len(data)))
+        spool.write(data)
 
 
 def _is_solution(path: PurePath) -> bool:
@@ -115,7 +141,7 @@ def _is_solution(path: PurePath) -> bool:
 def _is_wanted(path: PurePath) -> bool:
     is_hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
     is_data = path.suffix.lower() in (*INSTANCE_SUFFIXES, ".sol")
-    return is_data and not is_hidden and not _NOTES.match(path.name)
+    return is_data and not is_hidden and not _NOTES.fullmatch(path.name)
 
 
 def _paired(files: list[_File]) -> list[_Pair]:
@@ -160,6 +186,7 @@ def _read(pair: _Pair, options: Options, public: PublicSet | None) -> SourcedIns
         stated = parse_solution(pair.solution.text(), str(pair.solution.path), instance)
     if membership is not None and (public is not None or membership.entry is not None):
         reference = references.published_reference(instance, membership, stated)
-    elif stated is not None and pair.solution is not None:
+        return SourcedInstance(instance, origin, membership.public.name, reference)
+    if stated is not None and pair.solution is not None:
         reference = references.own_reference(instance, stated, str(pair.solution.path))
-    return SourcedInstance(instance, origin, membership and membership.public.name, reference)
+    return SourcedInstance(instance, origin, None, reference)

@@ -1,7 +1,6 @@
 """Find the header of a table of stops, and what each of its columns means."""
 
 import re
-from itertools import islice
 from typing import NamedTuple
 
 from routelake.formats import spreadsheet
@@ -28,7 +27,6 @@ _HEADINGS = {
     "latest": ["latest(time)?|due(time|date)?|(tw|window|timewindow)(end|late|close)"],
 }
 _CONSTRAINTS = re.compile(r".*(window|pickup|backhaul|skill|releasetime|prize|deadline).*|tw")
-_MOST_TITLE_ROWS = 30
 _HEAD_CHARACTERS = 2**16
 
 
@@ -42,13 +40,11 @@ class Header(NamedTuple):
 
 
 def find_header(text: str) -> Header:
-    """The first row that names a demand column and at least one other, under any titles."""
+    """The row that names a demand column and the most others, under any titles."""
     found = [
         (line, -len(meanings), separator, cells)
         for separator in spreadsheet.SEPARATORS
-        for line, cells in islice(
-            spreadsheet.rows(text[:_HEAD_CHARACTERS], separator), _MOST_TITLE_ROWS
-        )
+        for line, cells in spreadsheet.first_rows(text[:_HEAD_CHARACTERS], separator)
         if "demand" in (meanings := _meanings(cells)) and len(cells) > 1
     ]
     if not found:
@@ -67,8 +63,6 @@ def find_header(text: str) -> Header:
         if position not in chosen.values() and _CONSTRAINTS.fullmatch(_plain(cell)):
             cause = f"the column {excerpt(cell)} looks like a constraint that is not supported"
             raise InputError(f"{cause}; remove or rename it to solve without", line=line)
-    if "id" not in chosen and 0 not in chosen.values():
-        chosen["id"] = 0
     return Header(separator, line, cells, chosen)
 
 

@@ -1,5 +1,6 @@
 """Read a CSV table of stops, with x and y or with latitude and longitude."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from routelake.formats import spreadsheet
 from routelake.formats.draft import Draft
+from routelake.formats.ids import IdIndex
 from routelake.formats.limits import MOST_CUSTOMERS, check_node_count
 from routelake.formats.matrix_table import read_matrix
 from routelake.formats.numbers import excerpt
@@ -17,6 +19,7 @@ from routelake.problem.errors import InputError
 from routelake.problem.instance import Instance
 
 _YES = {"1", "true", "yes", "y", "x", "depot"}
+_TOTALS = {"total", "totals", "sum", "grand total"}
 _NUMERIC = ("x", "y", "longitude", "latitude", "demand", "service", "earliest", "latest")
 
 
@@ -29,7 +32,7 @@ class _Stops:
         rows = []
         width = len(header.headings)
         for line, cells in spreadsheet.rows(text, header.separator):
-            if line <= header.line or cells == header.headings or self._is_footnote(cells):
+            if line <= header.line or cells == header.headings or _is_remark(cells):
                 continue
             if len(cells) != width:
                 cells = _fitted(cells, width, line)
@@ -37,10 +40,16 @@ class _Stops:
             rows.append(tuple(cells))
             if len(rows) > MOST_CUSTOMERS + 1:
                 raise InputError(f"the table is over the limit of {MOST_CUSTOMERS:,} customers")
-        check_node_count(len(rows), line=header.line)
         self.columns: list[Sequence[str]] = [[row[at] for row in rows] for at in range(width)]
         numeric = [self.cells(meaning) for meaning in _NUMERIC if meaning in self]
         self._numbers = spreadsheet.Numbers(header.separator, numeric)
+        if rows and _TOTALS & {cell.casefold().rstrip(":") for cell in rows[-1]}:
+            self._drop_totals()
+        check_node_count(len(self.lines), line=header.line)
+        first = self.columns[0]
+        is_key = all(first) and 0 not in header.positions.values() and len({*first}) == len(first)
+        if "id" not in self and is_key:
+            header.positions["id"] = 0
 
     def __contains__(self, meaning: str) -> bool:
         return meaning in self.header.positions
@@ -92,14 +101,21 @@ class _Stops:
     def describe(self, row: int) -> str:
         return f"row {row + 1}" if self.ids is None else f"stop {excerpt(self.ids[row])}"
 
-    def _is_footnote(self, cells: list[str]) -> bool:
-        """A `#` remark, or a row of totals, which has no position."""
-        if cells[0][:1] == "#":
-            return not any(cells[1:]) and not cells[0][1:].isdigit()
-        if cells[0].casefold().rstrip(":") not in ("total", "totals", "sum", "grand total"):
-            return False
-        places = [self.header.positions.get(meaning) for meaning in ("x", "latitude")]
-        return any(at is not None and not any(cells[at : at + 1]) for at in places)
+    def _drop_totals(self) -> None:
+        """The last row is called Total. So are some customers, but their numbers are no sums."""
+
+        def is_sum(meaning: str) -> bool:
+            values = self.numbers(meaning, blank="0")
+            return not self.cells(meaning)[-1] or math.isclose(values[:-1].sum(), values[-1])
+
+        places = [meaning for meaning in ("x", "y", "longitude", "latitude") if meaning in self]
+        if not is_sum("demand"):
+            return
+        if not all(map(is_sum, places)):
+            cause = "this row may be a stop or the totals; remove it, or give the stop another name"
+            raise InputError(cause, line=self.lines[-1])
+        self.lines.pop()
+        self.columns = [column[:-1] for column in self.columns]
 
 
 def parse_stops(
@@ -143,6 +159,10 @@ def parse_stops(
     )
 
 
+def _is_remark(cells: list[str]) -> bool:
+    return cells[0].startswith("# ") and not any(cells[1:])
+
+
 def _fitted(cells: list[str], width: int, line: int) -> list[str]:
     if any(cells[width:]):
         cause = f"this row has {len(cells)} cells, but the header has {width}"
@@ -154,10 +174,10 @@ def _find_depot(stops: _Stops, named: str | None) -> int:
     """The row that the user names, or the one called or typed depot, or the one without demand."""
     if named is not None:
         ids = stops.ids or [str(row + 1) for row in range(len(stops.lines))]
-        if (named := str(named).strip()) not in ids:
+        if (row := IdIndex(ids).find(str(named).strip())) is None:
             what = "id" if stops.ids else "row number"
-            raise InputError(f"no stop has the {what} {excerpt(named)} that is given as the depot")
-        return ids.index(named)
+            raise InputError(f"no stop has the {what} {named!r} that is given as the depot")
+        return row
     marks = {position: {"depot"} for position in name_positions(stops.header)}
     if "is_depot" in stops:
         marks[stops.header.positions["is_depot"]] = _YES

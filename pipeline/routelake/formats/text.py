@@ -1,19 +1,19 @@
 """Files as text, in the encodings and line endings that editors and spreadsheets save."""
 
+import io
 import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from routelake.formats import limits
 from routelake.problem.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+_NOT_TEXT = "this is not plain text, or holds NUL characters; save it as text or CSV in UTF-8"
+_CODE_PAGE = "%s: read as %s, which gives the letters %s; if they are wrong, save it as UTF-8"
 _log = logging.getLogger(__name__)
 
 
@@ -33,24 +33,35 @@ def blaming(origin: PathLike) -> Iterator[None]:
 
 def read_text(path: PathLike) -> str:
     """A file's text, with "\\n" ending its lines. Raises `InputError` if there is none to read."""
-    with blaming(path), Path(path).open("rb") as file:
+    with blaming(path), open(path, "rb", buffering=0) as file:  # noqa: PTH123
         size = os.fstat(file.fileno()).st_size
         limits.check_file_size(size, str(path))
         # A pipe states no size, so only reading can hold it to the limit.
-        return decode(file.read(size or limits.MOST_FILE_BYTES + 1), str(path))
+        content = file.read() if size else io.BufferedReader(file).read(limits.MOST_FILE_BYTES + 1)
+        return decode(content, str(path))
 
 
 def decode(content: bytes, origin: str) -> str:
-    """Turn UTF-8, UTF-16 or Windows-1252 into text."""
+    """Turn UTF-8, UTF-16, Windows-1252 or an old Mac's text into a string."""
     limits.check_file_size(len(content), origin)
-    match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in (text := str(match)):
-        cause = "this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8 text or CSV"
-        raise InputError(cause, origin)
-    if match.encoding == "cp1252":
-        letters = " ".join(sorted(letter for letter in set(text) if not letter.isascii())[:12])
-        _log.warning("%s: read as Windows-1252 (%s); if wrong, save it as UTF-8", origin, letters)
+    text = content.decode() if content.isascii() else _decode_letters(content, origin)
+    if "\0" in text:
+        raise InputError(_NOT_TEXT, origin)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _decode_letters(content: bytes, origin: str) -> str:
+    from ftfy import guess_bytes  # slow to import, and benchmark files never need it
+
+    try:
+        text, encoding = guess_bytes(content)
+    except UnicodeError:
+        raise InputError(_NOT_TEXT, origin) from None
+    if not encoding.startswith("utf") and "\0" not in text:
+        # Nothing in the bytes tells one old code page from another, so show what was made of them.
+        letters = " ".join(sorted(letter for letter in set(text) if not letter.isascii())[:12])
+        _log.warning(_CODE_PAGE, origin, encoding.removeprefix("sloppy-"), letters)
+    return text.removeprefix("\ufeff")
 
 
 def check_writable(path: PathLike) -> None:

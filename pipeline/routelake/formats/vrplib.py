@@ -275,7 +275,7 @@ def _lines(instance: Instance) -> Iterator[str]:
     }
     for keyword, value in settings.items():
         if value is not None:
-            yield f"{keyword} : {value if isinstance(value, str) else spell(value)}"  # type: ignore[arg-type]
+            yield f"{keyword} : {value if isinstance(value, str) else spell(value)}"
     nodes = np.arange(len(instance.demands))
     if is_explicit:
         yield "EDGE_WEIGHT_SECTION"

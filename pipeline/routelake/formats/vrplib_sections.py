@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from routelake.formats.numbers import Block, excerpt
 from routelake.problem.errors import InputError
 
-_KEYWORD_LINE = re.compile(r"\n[^\S\n]*(?!(?:nan|inf|infinity)\b)([^\W\d][^\n]*)", re.IGNORECASE)
-_KEYWORD = re.compile(r"(\w+)\s*[:=]?\s*(.*)")
+_KEYWORD_LINE = re.compile(
+    r"\n[ \t]*+(?=[A-Za-z])(?!(?i:nan|inf|infinity)\b)(\w+)[ \t]*[:=]?([^\n]*)"
+)
 _REMARK = re.compile(r"#[^\n]*")
 
 _TYPES = {"CVRP", "ACVRP", "DCVRP", "ADCVRP", "VRP", "CVRPTW", "ACVRPTW", "VRPTW"}
@@ -84,18 +85,16 @@ def split(text: str) -> Sections:
     ends = [match.start() for match in matches] + [len(text)]
     _refuse_data(Block(_without_remarks(text[: ends[0]]), 0), "before the first keyword")
     blocks: dict[str, Block] = {}
-    comments = []
+    comments: list[str] = []
     line = text.count("\n", 0, ends[0])
     for match, end in zip(matches, ends[1:], strict=True):
         line += 1
-        words = _KEYWORD.match(match[1])
-        assert words is not None
-        keyword, value = words[1].upper(), words[2].strip()
+        keyword, value = match[1].upper(), match[2].strip()
         if keyword == "EOF":
             rest = _without_remarks(text[match.end() :]).replace("\x1a", "")
             _refuse_data(Block(rest, line), "after EOF")
             return Sections(blocks, comments, is_closed=True)
-        _check_keyword(keyword, value, match[1], line)
+        _check_keyword(keyword, value, match[0], line)
         if keyword in blocks:
             cause = f"{keyword} appears twice, first on line {blocks[keyword].line}"
             raise InputError(cause, line=line)
@@ -117,7 +116,8 @@ def _without_remarks(text: str) -> str:
 
 
 def _refuse_data(block: Block, where: str) -> None:
-    for line, words in block.rows():
+    if block.text and not block.text.isspace():
+        line, words = next(block.rows())
         raise InputError(f"{excerpt(' '.join(words))} is out of place {where}", line=line)
 
 
