@@ -23,7 +23,7 @@ def test_labels_are_the_edges_of_the_solution(cross):
 def test_the_model_learns_a_pattern_that_distance_does_not_show(examples):
     recalls = validate_edge_model(examples, 3, 30)
     assert recalls["edge_recall", "xgboost"].mean() > 0.5
-    assert recalls["edge_recall", "distance rank"].mean() < 0.4
+    assert recalls["edge_recall", "distance-rank"].mean() < 0.4
 
 
 def test_thinning_the_far_edges_keeps_the_share_of_used_ones(examples):

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from measure.naive_metrics import random_case
-from routelake.measure.edge_features import EDGE_FEATURES_REVISION, edge_features
+from routelake.measure.edge_features import edge_features
 from routelake.measure.registry import (
+    EDGE_FEATURES_REVISION,
     INSTANCE_FEATURES,
     SOLUTION_METRICS,
     measure_instance,

@@ -1,6 +1,8 @@
 """The tables that stages derive from runs. Each becomes a view by being listed at the end."""
 
-from routelake.lake.table import INTEGER, REAL, TEXT, Table, columns
+import pyarrow as pa
+
+from routelake.lake.table import FLAG, INTEGER, REAL, TEXT, Table, columns
 
 _STUDY = (TEXT, "The study's name.")
 
@@ -44,27 +46,36 @@ CONVERGENCE = Table(
 
 TRAINING_SETS = Table(
     "training_sets",
-    "An example that a model learns from.",
+    "A solution that a model learns from.",
     ("study", "training_set", "example"),
     columns(
         study=_STUDY,
-        training_set=(TEXT, "The training set's name."),
-        example=(INTEGER, "Its row in the training set."),
-        instance_key=(TEXT, "The instance that it comes from."),
+        training_set=(TEXT, "The training set's name; `edges` for the edge model's."),
+        example=(INTEGER, "Its row in the training set, from 0."),
+        instance_key=(TEXT, "The instance that it solves."),
+        run_key=(TEXT, "The run that found it."),
+        label=(TEXT, "The label of that run's solver."),
+        is_good=(FLAG, "Whether it is an example of a good solution, or of a worse one."),
+        gap_percent=(REAL, "Its cost above the best training run on its instance, in percent."),
+        fold=(INTEGER, "The fold that holds its instance out, from 0."),
+        probability=(REAL, "That it is good, by the XGBoost model that did not see its instance."),
+        features=(pa.map_(TEXT, REAL), "What the quality model sees of it. Null for `edges`."),
     ),
 )
 
 SHAP_VALUES = Table(
     "shap_values",
-    "What one feature adds to one prediction.",
-    ("study", "training_set", "example", "feature"),
+    "What one feature adds to a stored model's prediction for one example, or one of its edges.",
+    ("study", "training_set", "example", "edge", "feature"),
     columns(
         study=_STUDY,
         training_set=(TEXT, "The training set's name."),
-        example=(INTEGER, "Its row in the training set."),
+        example=(INTEGER, "The solution's row in the training set. Large sets are sampled."),
+        edge=(TEXT, "For the edge model, a candidate edge by its node numbers, such as 0-17."),
         feature=(TEXT, "The feature's name."),
-        feature_value=(REAL, "The feature's value."),
-        shap_value=(REAL, "Its contribution, in log-odds."),
+        feature_value=(REAL, "The feature's value. Null where it is undefined."),
+        shap_value=(REAL, "Its contribution, in log-odds of being good."),
+        base_value=(REAL, "The log-odds that the contributions of all features are added to."),
     ),
 )
 

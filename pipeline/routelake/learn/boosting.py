@@ -23,9 +23,11 @@ def fit(
     return xgboost.train(settings | fixed, data, trees)
 
 
-def predict(booster: xgboost.Booster, rows: Rows) -> Floats:
+def predict(booster: xgboost.Booster, rows: Rows, as_log_odds: bool = False) -> Floats:
     """The probability of the positive class for each row."""
-    return booster.predict(xgboost.DMatrix(rows, nthread=1)).astype(float)
+    return booster.predict(xgboost.DMatrix(rows, nthread=1), output_margin=as_log_odds).astype(
+        float
+    )
 
 
 def shap_values(booster: xgboost.Booster, rows: Rows) -> Floats:

@@ -90,12 +90,12 @@ def _thinned(examples: EdgeExamples) -> tuple[Features, NDArray[np.bool_], Float
 def validate_edge_model(
     examples: Sequence[EdgeExamples], fold_count: int, trees: int
 ) -> dict[tuple[str, str], Floats]:
-    """Each instance's recall when held out, by measure and ranker: `xgboost` or `distance rank`.
+    """Each instance's recall when held out, by measure and ranker: `xgboost` or `distance-rank`.
 
     Recall is the share of the good solution's edges among the best-ranked candidates, of which
     `RECALL_DEPTHS` says how many count per edge of the solution.
     """
-    rankers = ("xgboost", "distance rank")
+    rankers = ("xgboost", "distance-rank")
     recalls = {key: np.empty(len(examples)) for key in product(RECALL_DEPTHS, rankers)}
     for training, held_out in splits(grouped_folds([e.instance_key for e in examples], fold_count)):
         booster = train_edge_model(list(compress(examples, training)), trees)

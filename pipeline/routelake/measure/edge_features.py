@@ -19,8 +19,6 @@ from routelake.search.neighbours import nearest_customers
 Nodes = NDArray[np.int32]
 Features = NDArray[np.float32]
 
-EDGE_FEATURES_REVISION = "1"
-
 EDGE_FEATURES = {
     "is_depot_edge": "1 if the inner end is the depot",
     "inner_length": "Length over the inner end's spacing",

@@ -95,6 +95,9 @@ INSTANCE_FEATURES = _by_name(
 )
 # fmt: on
 
+EDGE_FEATURES_REVISION = "1"
+"""Of all that `edge_features.py` computes."""
+
 Wanted = Iterable[str | Metric] | None
 """Built-in metrics by name, mixed with users' own. None means all that are built in."""
 

@@ -6,12 +6,8 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
-from routelake.measure.edge_features import (
-    EDGE_FEATURES,
-    EDGE_FEATURES_REVISION,
-    edge_features,
-    surroundings_of,
-)
+from routelake.measure.edge_features import EDGE_FEATURES, edge_features, surroundings_of
+from routelake.measure.registry import EDGE_FEATURES_REVISION
 from routelake.models import forest
 from routelake.models.stored import StoredModel, read_model
 from routelake.problem.distances import Convention, Floats

@@ -9,9 +9,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from routelake.models.forest import Forest, flatten
 from routelake.problem.errors import InputError
+
+if TYPE_CHECKING:  # the planner reads the format version, and should not wait for Numba
+    from routelake.models.forest import Forest
 
 FORMAT_VERSION = 1
 LABEL_ATTRIBUTE = "routelake"
@@ -24,7 +27,7 @@ _REMEDY = "train it again by running its study"
 class StoredModel:
     """A model's trees, and the revision of each of its features in column order."""
 
-    forest: Forest
+    forest: "Forest"
     features: dict[str, str]
 
 
@@ -35,6 +38,8 @@ def label(kind: str, features: Mapping[str, str]) -> str:
 
 def read_model(path: str | PathLike[str], kind: str, offered: Mapping[str, str]) -> StoredModel:
     """Load a model of one kind, all of whose features are `offered` at the same revision."""
+    from routelake.models.forest import flatten
+
     try:
         if Path(path).stat().st_size > LARGEST_FILE_BYTES:
             raise InputError(f"a model may have at most {LARGEST_FILE_BYTES:,} bytes", path)
