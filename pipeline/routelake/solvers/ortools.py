@@ -18,7 +18,7 @@ from routelake.solvers.adapter import (
 from routelake.solvers.contract import Answer, Budget, Request, Solver, TracePoint, Trait
 from routelake.solvers.scaling import Lengths, Loads, whole_lengths, whole_loads
 
-_BYTES_PER_EDGE = 100  # the matrices cross into C++ as lists of Python integers
+_BYTES_PER_EDGE = 130  # the matrices cross into C++ as lists of Python integers
 _SPARE_VEHICLES = 3
 
 

@@ -16,7 +16,7 @@ from routelake.solvers.adapter import (
 from routelake.solvers.contract import Answer, Budget, Request, Solver, TracePoint, Trait
 from routelake.solvers.scaling import Lengths, Loads, whole_lengths, whole_loads
 
-_BYTES_PER_EDGE = 64
+_BYTES_PER_EDGE = 70
 _INFEASIBLE = np.iinfo(np.int64).max
 
 
