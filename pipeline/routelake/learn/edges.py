@@ -99,7 +99,7 @@ def validate_edge_model(
     recalls = {key: np.empty(len(examples)) for key in product(RECALL_DEPTHS, rankers)}
     for training, held_out in splits(grouped_folds([e.instance_key for e in examples], fold_count)):
         booster = train_edge_model(list(compress(examples, training)), trees)
-        for index in np.flatnonzero(held_out):
+        for index in np.flatnonzero(held_out).tolist():
             example = examples[index]
             by_model = np.argsort(-boosting.predict(booster, example.features), kind="stable")
             for ranker, order in zip(rankers, (by_model, _by_rank(example.features)), strict=True):

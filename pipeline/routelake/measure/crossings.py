@@ -27,8 +27,8 @@ def crossings_per_customer(routes: Routes) -> float:
     boxes = _box_tree(xy, edges)
     total = 0
     for index in range(len(edges)):
-        tail, head, route = edges[index, _TAIL], edges[index, _HEAD], edges[index, _ROUTE]
-        total += _crossings_of(xy, edges[:index], boxes, tail, head, route)
+        tail, head = edges[index, _TAIL], edges[index, _HEAD]
+        total += _crossings_of(xy, edges[:index], boxes, tail, head, edges[index, _ROUTE])
     for route in range(len(stops) - 1):
         for end in (walk[stops[route] + 1], walk[stops[route + 1] - 1]):
             total += _crossings_of(xy, edges, boxes, walk[0], end, np.int32(route))
@@ -98,7 +98,9 @@ def _enclose(boxes: Floats, box: int, x: float, y: float) -> None:
 
 
 @routine
-def _crossings_of(xy: Floats, edges: Nodes, boxes: Floats, tail: int, head: int, route: int) -> int:
+def _crossings_of(
+    xy: Floats, edges: Nodes, boxes: Floats, tail: int, head: int, route: np.int32
+) -> int:
     """How many of `edges`, the first so many in the tree, belong to another route and cross."""
     leaf_count, box, count = len(boxes) // 2, 1, 0
     first, size = 0, leaf_count * _LEAF_SIZE  # the edges under the box

@@ -14,18 +14,18 @@ class TrainingSet(Section):
     """Good and worse solutions that a model learns to tell apart: by default, a pair of each
     instance."""
 
-    instances: OneOrMore[Name] | None = Field(None, min_length=1)
+    instances: OneOrMore[Name] | None = Field(default=None, min_length=1)
     """Groups of instances; all those of the training experiments if left out."""
     gap: tuple[float, float] = (1, 3)
     """The least and the most that the worse solution costs above the good one, in percent."""
-    worse: OneOrMore[str] | None = Field(None, min_length=1)
+    worse: OneOrMore[str] | None = Field(default=None, min_length=1)
     """Labels of the solvers whose solutions may be the worse one; all if left out."""
     equal_routes: bool = True
     """Whether both solutions must have the same number of routes."""
     sql: StudyPath | None = None
     """Your own query in place of the pairs. It selects `run_key` and `is_good` from
     `candidates`."""
-    features: OneOrMore[Name] | None = Field(None, min_length=1)
+    features: OneOrMore[Name] | None = Field(default=None, min_length=1)
     """Names of solution metrics and instance features; all, and all your own, if left out."""
 
     @model_validator(mode="after")
@@ -41,9 +41,9 @@ class TrainingSet(Section):
 class EdgeLearning(Section):
     """The model of which edges good solutions contain, which guides `gls-learned`."""
 
-    trees: int = Field(100, ge=1, le=2000)
+    trees: int = Field(default=100, ge=1, le=2000)
     """The number of boosted trees. A guided solver pays for each in its own time."""
-    most_customers: int = Field(200_000, ge=1, le=10_000_000)
+    most_customers: int = Field(default=200_000, ge=1, le=10_000_000)
     """Instances are taken in a fixed random order until they have this many customers in all."""
 
 

@@ -165,7 +165,7 @@ def _database(pool: Pool, groups: Sequence[str] | None) -> Iterator[DuckDBPyConn
             database.register(name, table)
         for setting, value in closed.items():
             database.execute(f"set {setting} = {value}")
-        database.execute("select setseed(0)")
+        database.sql("select setseed(0)").fetchall()
         yield database
 
 
@@ -195,7 +195,7 @@ def _selection(
     database.register("chosen", chosen)
 
     def count(what: str, rows: str) -> int:
-        return database.execute(f"select count(distinct {what}) from {rows}").fetchall()[0][0]
+        return database.sql(f"select count(distinct {what}) from {rows}").fetchall()[0][0]
 
     passed = [count("instance_key", rows) for rows in ["members", *hurdles.values()]]
     return Selection(
