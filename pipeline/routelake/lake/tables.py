@@ -66,6 +66,10 @@ INSTANCES = Table(
     ),
 )
 
+STORED_INSTANCES = pa.schema(
+    [*INSTANCES.schema, ("source", TEXT), ("position", INTEGER), ("reference_key", TEXT)]
+)
+
 TRACE_POINT = columns(
     seconds=(REAL, "Wall seconds since the run began."),
     iteration=(INTEGER, "The solver's iteration, if it counts them."),

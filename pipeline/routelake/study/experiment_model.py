@@ -13,7 +13,7 @@ PUBLISHED = "published"
 MOST_SEEDS = 10_000
 MOST_GRID_POINTS = 10_000
 
-Seconds = Annotated[float, Field(gt=0, le=1e7)]
+Seconds = Annotated[float, Field(ge=1e-6, le=1e7)]
 
 
 def _counted_seeds(value: Any) -> Any:
@@ -34,7 +34,7 @@ Seeds = Annotated[
 class StudyBudget(Section):
     """What one run may spend. Give exactly one key."""
 
-    iterations: int | None = Field(None, ge=0, lt=2**62)
+    iterations: int | None = Field(None, ge=0, lt=2**62, strict=True)
     """The solver's own iterations. The same seed then gives the same routes on any machine."""
     seconds: Seconds | None = None
     """Wall seconds on one thread."""

@@ -36,14 +36,15 @@ class InstanceGroup(Section):
     """`paper`: a class from 1 to 8, or several to take in turn."""
     customers: OneOrMore[int] | None = Field(None, min_length=1)
     """`uchoa`: the number of customers, or several to take in turn."""
-    layout: int | str | None = None
-    """`uchoa`: how customers are placed. Drawn for each instance if left out."""
-    demand: int | str | None = None
-    """`uchoa`: the kind of demands. Drawn if left out."""
-    route_size: int | float | str | None = None
-    """`uchoa`: how many customers a route has. Drawn if left out."""
     depot: int | str | None = None
-    """`uchoa`: where the depot lies; drawn if left out. CSV files: the id of the depot's row."""
+    """`uchoa`: digit A of an XML100 name, drawn for each instance if left out. CSV files: the id
+    of the depot's row."""
+    layout: int | None = None
+    """`uchoa`: digit B, how customers are placed. Drawn if left out."""
+    demand: int | None = None
+    """`uchoa`: digit C, the kind of demands. Drawn if left out."""
+    route_size: int | None = None
+    """`uchoa`: digit D, how many customers a route has. Drawn if left out."""
 
     distances: Literal["round", "exact", "trunc1"] | None = None
     """The distance convention, where the usual one is not wanted."""
@@ -64,9 +65,9 @@ class InstanceGroup(Section):
     """Leave out larger instances."""
     every: int | None = Field(None, ge=1)
     """Order by size and take every k-th."""
-    skip: int = Field(0, ge=0)
+    skip: int = Field(0, ge=0, strict=True)
     """Leave out the first ones: of each family with `per_family`, and before `every` counts."""
-    count: int | None = Field(None, ge=1, le=MOST_INSTANCES)
+    count: int | None = Field(None, ge=1, le=MOST_INSTANCES, strict=True)
     """Take at most this many. Generated groups need it."""
 
     @model_validator(mode="after")
@@ -79,4 +80,6 @@ class InstanceGroup(Section):
         needed = {"uchoa": ["customers", "count"], "paper": ["instance_class", "count"], None: []}
         if missing := [key for key in needed[self.generate] if key not in given]:
             raise ValueError(f"{source} needs {' and '.join(missing)}")
+        if self.generate and isinstance(self.depot, str):
+            raise ValueError(f"depot must be a number for {source}")
         return self

@@ -11,7 +11,7 @@ from routelake.study.section import Name, Section
 
 
 class Jobs(Section):
-    """How runs are packed into jobs. Nothing here changes a result."""
+    """How runs are packed into jobs, and when one counts as hung. None of it is in a run's key."""
 
     minutes: float = Field(10, gt=0, le=10_000)
     """About how long a job of runs should take."""
@@ -19,6 +19,10 @@ class Jobs(Section):
     """The memory that a job of runs asks for; by the size of its instances if left out."""
     seconds_per_run: float | None = Field(None, gt=0)
     """About how long a run with an iteration budget takes; learnt from the lake if left out."""
+    grace_seconds: float = Field(20, ge=0, le=1e6)
+    """A timed run is stopped this long after one and a half times its budget."""
+    iteration_seconds: float = Field(3600, gt=0, le=1e6)
+    """A run with an iteration budget is stopped after this long."""
 
 
 class Study(Section):
@@ -35,6 +39,8 @@ class Study(Section):
     metrics: dict[Name, str] = Field({})
     """Your own solution metrics: a column name, and the `module:name` of a function that takes
     an instance and a solution and returns a number or None."""
+    features: dict[Name, str] = Field({})
+    """Your own instance features, likewise, each a function of the instance alone."""
     learning: Learning | None = None
     """Models to train on the runs of some experiments."""
     jobs: Jobs = Jobs()

@@ -1,0 +1,90 @@
+"""The jobs that compile kernels and that make a shard's runs."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import Any
+
+from routelake.lake.instance_store import InstanceReader
+from routelake.lake.parts import read_part
+from routelake.lake.run_store import RunWriter
+from routelake.problem.errors import InputError
+from routelake.solvers.contract import Budget, Request
+from routelake.solvers.registry import BUILT_IN, parse_parameters
+from routelake.solvers.supervisor import Deadlines, Supervisor
+from routelake.study.plan import Plan
+
+_SECONDS_BETWEEN_COUNTS = 1.0
+_OWN_COLUMNS = ("run_key", "instance_key", "seed", "budget_seconds")
+
+
+def compile_solvers(plan: Plan) -> None:
+    """Fill the kernel cache once, or each shard would compile the same code side by side."""
+    reader = InstanceReader(plan.lake)
+    pairs = {
+        (variant.spec, plan.sources[group])
+        for variant in plan.variants
+        if variant.spec.name in BUILT_IN and plan.remaining[plan.phase_of[variant.experiment]].runs
+        for group in plan.study.experiments[variant.experiment].instances
+    }
+    for spec, source in pairs:
+        if (warm_up := spec.load().warm_up) is not None:
+            with suppress(Exception):  # each run meets the same fault, and stores it as its reason
+                warm_up(reader.instance(source, 0))
+
+
+def solve(plan: Plan, phase: str, shard: str) -> None:
+    """Make the runs of a manifest that an earlier try of this job has not stored."""
+    instance_at = lru_cache(1)(InstanceReader(plan.lake).instance)
+    prepared = cache(lambda number: _prepare(plan, number))
+    jobs = plan.study.jobs
+    deadlines = Deadlines(
+        grace_seconds=jobs.grace_seconds, iteration_seconds=jobs.iteration_seconds
+    )
+    with RunWriter(plan.lake, shard) as writer, Supervisor(deadlines) as supervisor:
+        for run in _unfinished_runs(plan, phase, shard):
+            variant = plan.variants[run["variant"]]
+            budget = Budget(run["budget_seconds"], variant.budget.iterations)
+            request = Request(budget, run["seed"] or 0, model=plan.model_of(variant))
+            instance = instance_at(run["source"], run["position"])
+            parameters, packages, known = prepared(run["variant"])
+            attempt = supervisor.attempt(variant.spec, instance, request, parameters)
+            writer.add(known | {name: run[name] for name in _OWN_COLUMNS}, attempt, packages)
+
+
+def _prepare(plan: Plan, number: int) -> tuple[Any, tuple[str, ...], dict[str, Any]]:
+    """A variant's parameters, its packages, and the columns that all its runs share."""
+    variant = plan.variants[number]
+    solver = variant.spec.load()
+    if solver.revision != variant.revision:
+        raise InputError(f"{solver.name} was changed while the study ran; run the study again")
+    known = {
+        "solver": variant.spec.name,
+        "revision": variant.revision,
+        "parameters": variant.parameters,
+        "budget_iterations": variant.budget.iterations,
+        "model_key": plan.model_key_of(variant),
+        "batch": variant.batch,
+    }
+    return parse_parameters(solver, json.loads(variant.settings)), solver.packages, known
+
+
+def _unfinished_runs(plan: Plan, phase: str, shard: str) -> Iterator[dict[str, Any]]:
+    """The runs to make, with a count of the finished ones kept for the progress bar."""
+    manifest, progress = (plan.shard_file(phase, shard, kind) for kind in ("manifest", "progress"))
+    own_parts = plan.lake.root.glob(f"tables/runs/*/{shard}-*.parquet")
+    stored = {key for part in own_parts for key in read_part(part, ["run_key"])[0].to_pylist()}
+    runs = read_part(manifest)
+    rows = (row for batch in runs.to_batches(1000) for row in batch.to_pylist())
+    counted_at = time.monotonic()
+    for finished, run in enumerate(rows):
+        if not manifest.exists():
+            raise InputError("a newer run of the study has taken over this job's work")
+        if time.monotonic() - counted_at > _SECONDS_BETWEEN_COUNTS:
+            progress.write_text(str(finished))
+            counted_at = time.monotonic()
+        if run["run_key"] not in stored:
+            yield run
+    progress.write_text(str(len(runs)))

@@ -1,0 +1,18 @@
+"""The last step, when no other job reads the lake."""
+
+
+rule close:
+    localrule: True
+    input:
+        plan.measured(),
+        plan.for_rule(plan.lake.report),
+    output:
+        plan.for_rule(plan.finished_file),
+    log:
+        plan.log("close"),
+    threads: 1
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(10 + plan.run_count / 200_000),
+    shell:
+        job("closing:close")
