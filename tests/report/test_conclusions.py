@@ -57,7 +57,10 @@ def test_extra_time_and_failures_stand_beside_a_gain():
         lake.run("base", instance, cost)
         lake.run("mine", instance, mine, seconds=15, cpu_seconds=30)
     verdict, standing, caution = conclusions(lake)
-    assert verdict.headline.endswith("only where it has a result. It left 1 instance unsolved.")
+    assert verdict.headline == (
+        "mine has lower gaps than base (with more time) only where it has a result. "
+        "It left 1 instance unsolved."
+    )
     assert "1.50 times the time and 3.00 times the CPU time" in verdict.support[0]
     assert (
         standing.headline == "base has the lowest mean gap of those that solved the most: 13.00%."

@@ -85,6 +85,14 @@ def test_only_an_instance_without_any_known_solution_is_dropped():
     assert (found.total("instances", "e"), found.total("dropped_instances", "e")) == (2, 1)
 
 
+def test_no_interval_suggests_beating_a_proven_optimum():
+    lake = ScriptedLake(["mine"])
+    for cost in (100, 100, 103):
+        lake.run("mine", lake.instance(reference_kind="proven optimum"), cost)
+    gap = lake.findings().gap("mine")
+    assert (gap.low, gap.value, gap.high) == pytest.approx((0, 1, 5.3027), abs=1e-4)
+
+
 def test_a_solver_without_any_run_on_an_instance_has_not_solved_it():
     lake = ScriptedLake(["a", "imported"]).table(a=[101], imported=[100])
     lake.run("a", lake.instance(), 103)

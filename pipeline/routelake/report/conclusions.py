@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from routelake.report.findings import Findings, counted, listed
+from routelake.report.findings import Finding, Findings, counted, listed
 from routelake.report.outline import ExperimentOutline
 from routelake.report.verdicts import Verdict, judge
 
@@ -85,33 +85,46 @@ def _gap_of(findings: Findings, label: str) -> str:
 
 
 def _verdict(findings: Findings, label: str, yardsticks: list[str]) -> Conclusion:
-    by_verdict = defaultdict(list)
+    groups = defaultdict(list)
     for other in yardsticks:
-        by_verdict[judge(findings, label, other)].append(other)
-    clauses = [_PHRASES[verdict][1].format(listed(who)) for verdict, who in by_verdict.items()]
-    tones = {_PHRASES[verdict][0] for verdict in by_verdict}
+        groups[judge(findings, label, other), _handicap(findings, label, other)].append(other)
+    clauses = [_PHRASES[key[0]][1].format(listed(who) + key[1]) for key, who in groups.items()]
+    tones = {_PHRASES[verdict][0] for verdict, _ in groups}
     tone: Tone = tones.pop() if len(tones) == 1 else "unclear"
     headline = f"{label} {'; it '.join(clauses)}."
     if any(findings.total("forfeits", label, other) for other in yardsticks):
         tone = "loss" if tone == "loss" else "caution"
-        headline += f" It left {counted(findings.total('unsolved_instances', label), 'instance')}"
-        headline += " unsolved."
+        unsolved = findings.total("unsolved_instances", label)
+        headline += f" It left {counted(unsolved, 'instance')} unsolved."
     support = [" ".join(_evidence(findings, label, other)) for other in yardsticks]
     return Conclusion(tone, headline, list(filter(None, support)))
 
 
+def _handicap(findings: Findings, label: str, other: str) -> str:
+    """Words for a headline, if the solver with the lower gaps also had more time."""
+    difference = findings.get("gap_difference", label, other)
+    if difference is None or not difference.value:
+        return ""
+    ratios = [ratio.value or 1 for ratio in _time_ratios(findings, label, other)]
+    if difference.value < 0:
+        return " (with more time)" if max(ratios, default=1) > 1 + _EQUAL_TIME else ""
+    return " (with less time)" if min(ratios, default=1) < 1 - _EQUAL_TIME else ""
+
+
 def _evidence(findings: Findings, label: str, other: str) -> Iterator[str]:
     if difference := findings.get("gap_difference", label, other):
+        change = "the same"
+        if difference.value:
+            direction = "lower" if difference.value < 0 else "higher"
+            change = f"{difference.written(abs(difference.value))} percentage points {direction}"
+        if difference.interval:
+            change += f" (95% interval of the difference: {difference.interval})"
+        if (ratio := findings.get("gap_ratio", label, other)) and ratio.value is not None:
+            change += f", or {ratio.figure} times as large"
+        yield f"Against {other}{_time_taken(findings, label, other)}, its mean gap is {change}."
         wins, ties, losses = (findings.total(n, label, other) for n in ("wins", "ties", "losses"))
-        ratio = findings.get("gap_ratio", label, other)
-        multiple = f", or {ratio.figure} times the gap" if ratio and ratio.value is not None else ""
-        yield (
-            f"Against {other}{_time_taken(findings, label, other)}, its mean gap differs by "
-            f"{difference.figure} percentage points"
-            f"{f' (95% interval {difference.interval})' if difference.interval else ''}{multiple}. "
-            f"It won {wins:,}, tied {ties:,} and lost {losses:,} of "
-            f"{counted(difference.count, 'instance')}."
-        )
+        instances = counted(difference.count, "instance")
+        yield f"It won {wins:,}, tied {ties:,} and lost {losses:,} of {instances}."
     if speed := findings.get("time_to_target_ratio", label, other):
         yield f"To reach the same cost it took {speed.with_interval} times as long."
     for name, solver, loser in [("forfeits", other, label), ("walkovers", label, other)]:
@@ -120,15 +133,19 @@ def _evidence(findings: Findings, label: str, other: str) -> Iterator[str]:
             yield f"That leaves out {instances} that {solver} solved and {loser} did not."
 
 
-def _time_taken(findings: Findings, label: str, other: str) -> str:
-    """As measured, not as budgeted."""
+def _time_ratios(findings: Findings, label: str, other: str) -> list[Finding]:
+    """Wall time and CPU time, as measured and not as budgeted; or neither."""
     wall, cpu = (findings.get(f"{n}_ratio", label, other) for n in ("seconds", "cpu_seconds"))
-    if wall is None or cpu is None or wall.value is None or cpu.value is None:
+    return [wall, cpu] if wall and cpu and wall.value and cpu.value else []
+
+
+def _time_taken(findings: Findings, label: str, other: str) -> str:
+    if not (ratios := _time_ratios(findings, label, other)):
         return ""
-    is_equal = abs(wall.value - 1) <= _EQUAL_TIME
-    time = "equal time" if is_equal else f"{wall.figure} times the time"
-    if abs(cpu.value - wall.value) > _EQUAL_TIME * wall.value:
-        return f", in {time} and {cpu.figure} times the CPU time"
+    wall, cpu = (ratio.value or 1 for ratio in ratios)
+    time = "equal time" if abs(wall - 1) <= _EQUAL_TIME else f"{ratios[0].figure} times the time"
+    if abs(cpu / wall - 1) > _EQUAL_TIME:
+        return f", in {time} and {ratios[1].figure} times the CPU time"
     return f", in {time}"
 
 

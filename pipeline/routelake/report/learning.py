@@ -16,7 +16,7 @@ MODELS = {
     "distance-rank": "Nearest first",
 }
 
-_MOST_SETS_IN_FULL = 2
+_MOST_SETS_IN_FULL = 3
 _MOST_TRAITS = 3
 
 
@@ -48,14 +48,9 @@ def _quality(findings: Findings, outline: Outline, name: str) -> Conclusion:
         return Conclusion("caution", headline, [_data(findings, name)])
 
     tone = _outcome(findings.get("accuracy_difference", MODEL, "majority", name))
+    headline = f"A model does not clearly tell good from worse solutions{where}."
     if tone == "gain":
-        headline = (
-            f"Route shape tells good from worse solutions{where} {accuracy.figure} of the time."
-        )
-    else:
-        headline = f"The model tells good from worse solutions{where} no better than a guess."
-        if tone == "unclear":
-            headline = f"The model does not clearly tell good from worse solutions{where}."
+        headline = f"A model tells good from worse solutions{where} {accuracy.figure} of the time."
     support = [
         f"On instances that it had not seen, XGBoost was right on {accuracy.with_interval} of "
         f"solutions, against {guess.figure} for always guessing the commoner kind. "
@@ -76,7 +71,7 @@ def _quality_in_brief(findings: Findings, names: list[str]) -> Conclusion:
         figure = f"{accuracy.figure} against {guess.figure}" if accuracy and guess else None
         figures.append(f"{name} {figure or 'has too little data'}")
     headline = (
-        f"Route shape tells good from worse solutions clearly better than a guess in {gains} of "
+        f"A model tells good from worse solutions clearly better than a guess in {gains} of "
         f"{len(names)} training sets."
     )
     support = f"Accuracy on unseen instances, and of the majority guess: {'; '.join(figures)}."

@@ -52,15 +52,16 @@ def accuracy_pictures(findings: Findings, outline: Outline) -> list[Picture]:
             caption = "On instances held out, with 95% intervals. Grey is the trivial baseline."
             if any(row.published is not None for row in rows):
                 caption += " A diamond is the published figure."
-            pictures.append(Picture.of(score_figure(rows, axis_label), title, caption))
+            figure = score_figure(rows, axis_label, names_sets=len(names) > 1)
+            pictures.append(Picture.of(figure, title, caption))
     return pictures
 
 
-def score_figure(rows: list[Finding], axis_label: str) -> Figure:
+def score_figure(rows: list[Finding], axis_label: str, names_sets: bool) -> Figure:
     """A bar per model, grouped by training set."""
     sets = list(dict.fromkeys(row.scope for row in rows))
     places = [number + 1.0 * sets.index(row.scope) for number, row in enumerate(rows)]
-    figure = Figure(figsize=(WIDTH, 1.0 + (0.3 if len(sets) == 1 else 0.21) * (places[-1] + 1)))
+    figure = Figure(figsize=(WIDTH, 1.0 + 0.24 * (places[-1] + 1 + names_sets)))
     axes = figure.add_subplot(xlim=(0, 100), xlabel=axis_label)
     for place, row in zip(places, rows, strict=True):
         colour = _BAR_COLOURS.get(row.subject, _BASELINE_COLOUR)
@@ -71,10 +72,10 @@ def score_figure(rows: list[Finding], axis_label: str) -> Figure:
             axes.hlines(place, 100 * row.low, 100 * row.high, color=INK, linewidth=1.4)
         if row.published is not None:
             axes.plot(100 * row.published, place, "D", color=PALETTE[4], markeredgecolor=INK)
-        if row.subject == MODEL and len(sets) > 1:
+        if row.subject == MODEL and names_sets:
             axes.text(1.5, place - 0.85, short(row.scope or ""), va="center", weight="bold", size=9)
     axes.set_yticks(places, [MODELS[row.subject] for row in rows])
-    axes.set_ylim(places[-1] + 0.7, -0.7 if len(sets) == 1 else -1.4)
+    axes.set_ylim(places[-1] + 0.7, -1.4 if names_sets else -0.7)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
     return figure
@@ -96,7 +97,8 @@ def shap_pictures(lake: DuckDBPyConnection, findings: Findings, outline: Outline
         caption = (
             f"Each row shows {counted(dots[features[0]].shape[1], thing)}, the most important "
             f"feature on top. A dot to the right pushes the model towards “good”; its colour is "
-            f"the feature's value. This shows what the model uses, not what causes quality."
+            f"the feature's value, or black for none. This shows what the model uses, not what "
+            "causes quality."
         )
         title = f"What makes {title}" + ("" if name == EDGES else f": {name}")
         pictures.append(Picture.of(figure, title, caption))

@@ -25,6 +25,7 @@ select
 from training_sets
 where study = $study and training_set = $name
 group by instance_key
+having spread > 0
 """
 
 # Sampling by key keeps the pairs' state small in a lake with a million instances.
@@ -45,7 +46,6 @@ group by instance_key
 # A typical pair, not the most striking one. Several, since some may lack coordinates.
 _TYPICAL = """
 select instance_key, good, worse from ({pairs})
-where spread is not null
 order by
     spread < 1e-9,
     abs(spread - median(spread) filter (spread >= 1e-9) over ()),

@@ -90,7 +90,7 @@ def _comparisons(findings: Findings, pairs: list[tuple[str, str]]) -> TextTable:
     for label, other in pairs:
         found = partial(findings.get, subject=label, against=other)
         total = partial(findings.total, subject=label, against=other)
-        unpaired = {"only it solved": total("walkovers"), "only it did not": total("forfeits")}
+        unpaired = {kind: total(f"{kind}s") for kind in ("walkover", "forfeit")}
         rows.append(
             [
                 Cell(label, f"against {other}"),
@@ -99,7 +99,7 @@ def _comparisons(findings: Findings, pairs: list[tuple[str, str]]) -> TextTable:
                 cell(found("gap_ratio")),
                 Cell(
                     " / ".join(f"{total(name):,}" for name in ("wins", "ties", "losses")),
-                    ", ".join(f"{number:,} {what}" for what, number in unpaired.items() if number),
+                    ", ".join(counted(number, kind) for kind, number in unpaired.items() if number),
                 ),
                 cell(found("p_value_holm")),
                 Cell(cell(found("cpu_seconds_ratio")).text),
@@ -107,12 +107,14 @@ def _comparisons(findings: Findings, pairs: list[tuple[str, str]]) -> TextTable:
             ]
         )
     header = ["Solver", "Verdict", "Gap difference", "Gap ratio", "Won / tied / lost", "p"]
+    header += ["CPU time ratio", "Time-to-target ratio"]
     note = (
         "On the instances that both solved. Differences are in percentage points; a difference "
         "below 0 or a ratio below 1 favours the solver. p is from Wilcoxon's signed-rank test, "
         "with Holm's correction."
     )
-    header += ["CPU time ratio", "Time-to-target ratio"]
+    if any(row.value for row in findings.named("walkovers") + findings.named("forfeits")):
+        note += " A walkover is an instance that only the solver solved, a forfeit the reverse."
     return TextTable("Paired comparisons", note, header, rows, names=2)
 
 

@@ -1,7 +1,7 @@
 """Findings about final results: counts of runs, gaps, and paired comparisons."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -72,6 +72,8 @@ def gap_claims(outcomes: Outcomes) -> Iterator[Claim]:
         for arm, label in enumerate(outcomes.labels):
             solved = members & outcomes.is_solved[arm]
             gap = statistics.mean(outcomes.cells["gap"][arm, solved])
+            if gap.low is not None and "best known" not in reference:  # the others cannot be beaten
+                gap = replace(gap, low=max(gap.low, min(0.0, gap.value or 0.0)))
             if gap.count == members.sum():
                 yield Claim("mean_gap", label, gap, "percent", scope, reference)
             elif gap.count:
