@@ -43,7 +43,7 @@ def _download(public: PublicSet, destination: Path) -> None:
                 return
             with tempfile.TemporaryDirectory(dir=destination) as scratch:
                 staging = Path(scratch, "sets")
-                _unpack(_fetch(public, Path(scratch)), public.repository, staging)
+                _fetch_sets(public, Path(scratch, "download.tar.gz"), staging)
                 for folder in staging.glob("*"):
                     if not (destination / folder.name).exists():
                         folder.rename(destination / folder.name)
@@ -56,20 +56,21 @@ def _address(public: PublicSet) -> str:
     return f"{server}/{public.repository.name}/archive/{public.repository.commit}.tar.gz"
 
 
-def _fetch(public: PublicSet, folder: Path) -> Path:
+def _fetch_sets(public: PublicSet, archive: Path, staging: Path) -> None:
     import pooch
 
-    address, target = _address(public), folder / "download.tar.gz"
+    address = _address(public)
     _log.warning("Downloading the set %s (%s), once, from %s", public.name, public.credit, address)
     try:
         # GitHub does not keep an archive's bytes fixed, so instances are checked one by one.
-        pooch.HTTPDownloader(timeout=30, chunk_size=2**16)(address, str(target), None)
-    except OSError as error:
+        pooch.HTTPDownloader(timeout=30, chunk_size=2**16)(address, str(archive), None)
+        _unpack(archive, public.repository, staging)
+    except (OSError, InputError) as error:
+        reason = error.cause if isinstance(error, InputError) else error
         raise InputError(
-            f"the set {public.name} could not be downloaded from {address} ({error}); try again, "
+            f"the set {public.name} could not be downloaded from {address} ({reason}); try again, "
             f"or put its files in a folder {public.name} under the one that ROUTELAKE_DATA names"
         ) from None
-    return target
 
 
 def _unpack(archive: Path, repository: Repository, staging: Path) -> None:
