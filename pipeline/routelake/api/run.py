@@ -74,7 +74,7 @@ def run(
         if _follow(launch, plan, lock, tell, on_progress) != 0:
             raise _cause_of_failure(plan)
         tally = plan.tally()
-    return RunResult(tally and plan.lake.report, tally)
+    return RunResult(plan.lake.report if tally else None, tally)
 
 
 def _cause_of_failure(plan: Plan) -> Exception:

@@ -4,6 +4,7 @@ import contextlib
 import tempfile
 import uuid
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -22,7 +23,7 @@ _JOB_MEMORY = "1GB"
 def bare_connection(is_job: bool = True, file: str = ":memory:") -> duckdb.DuckDBPyConnection:
     """A database without views. A job's keeps to one thread, and spills what it cannot hold."""
     spill = Path(tempfile.gettempdir()) / f"routelake-{uuid.uuid4().hex}"
-    limits = {"threads": 1, "memory_limit": _JOB_MEMORY} if is_job else {}
+    limits: dict[str, Any] = {"threads": 1, "memory_limit": _JOB_MEMORY} if is_job else {}
     database = duckdb.connect(file, config={"temp_directory": str(spill), **limits})
     database.execute("set enable_progress_bar = false")
     return database

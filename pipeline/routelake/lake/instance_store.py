@@ -124,7 +124,11 @@ def _instance_of(row: dict[str, pa.Scalar]) -> Instance:
         return np.array(row[name].values) if row[name].is_valid else None
 
     def pairs(first: str, second: str) -> Floats | None:
-        return np.column_stack([array(first), array(second)]) if row[first].is_valid else None
+        return (
+            np.column_stack([row[first].values, row[second].values])
+            if row[first].is_valid
+            else None
+        )
 
     demands, matrix, ids = np.array(row["demands"].values), array("matrix"), row["ids"].as_py()
     return Instance(

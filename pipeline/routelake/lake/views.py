@@ -112,7 +112,7 @@ def measure_view(root: Path, table: Table, key: str, columns: dict[str, str | No
             select {", ".join([key, *named])} from {stored(root, table.name)} group by {key}
         )
         select {", ".join([_names(table), *map(quoted, columns)])}
-        from {subjects} join measured using ({key})"""
+        from (select {_names(table)} from {subjects}) join measured using ({key})"""
 
 
 def stage_views(root: Path, records: list[StudyRecord]) -> dict[str, str]:

@@ -27,6 +27,7 @@ from routelake.study.reading import StudyFile
 from routelake.study.wanted import Database, members_of
 
 _SOLUTION_SUFFIXES = (".sol", ".tour")
+_RUN_NUMBER = re.compile(r"[ _-]((seed|run)[ _=-]?)?[0-9]+$")
 
 
 @dataclass(frozen=True)
@@ -109,14 +110,12 @@ def _files_by_instance(
 ) -> dict[str, list[Path]]:
     keys_by_name = defaultdict(set)
     for member in members:
-        for name in (member["name"], Path(member["origin"]).stem):
-            keys_by_name[name.casefold()].add(member["instance_key"])
-    files, strays = defaultdict(list), []
+        keys_by_name[member["name"].casefold()].add(member["instance_key"])
+    files: dict[str, list[Path]] = defaultdict(list)
+    strays: list[Path] = []
     for path in _solution_files(pattern):
-        # The longest name that the file's begins with, as X-n101-k25.seed3.sol does.
-        name = path.name.casefold()
-        starts = [name[: cut.start()] for cut in re.finditer(r"[ ._-]|$", name)]
-        keys = next((keys_by_name[s] for s in reversed(starts) if s in keys_by_name), set())
+        names = _possible_names(path.name.casefold())
+        keys = next((keys_by_name[name] for name in names if name in keys_by_name), set())
         if len(keys) > 1:
             raise InputError("could be for any of several instances with the same name", path)
         (files[min(keys)] if keys else strays).append(path)
@@ -128,6 +127,14 @@ def _files_by_instance(
     if strays:
         tell(f"Left out {len(strays)} solutions named after no instance, such as {strays[0]}.")
     return files
+
+
+def _possible_names(file_name: str) -> Iterator[str]:
+    """Longest first: for `a_2.mine.sol`, the instance is `a_2.mine`, or `a_2`, or `a`."""
+    while file_name:
+        yield file_name
+        yield _RUN_NUMBER.sub("", file_name)
+        file_name = file_name.rpartition(".")[0]
 
 
 def _solution_files(pattern: Path) -> list[Path]:

@@ -1,8 +1,6 @@
 """The one model of a study file. Defaults live here and nowhere else."""
 
-from typing import Self
-
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from routelake.study.experiment_model import Experiment
 from routelake.study.group_model import InstanceGroup
@@ -13,15 +11,15 @@ from routelake.study.section import Name, Section
 class Jobs(Section):
     """How runs are packed into jobs, and when one counts as hung. None of it is in a run's key."""
 
-    minutes: float = Field(10, gt=0, le=10_000)
+    minutes: float = Field(default=10, gt=0, le=10_000)
     """About how long a job of runs should take."""
-    memory_mb: int | None = Field(None, ge=100)
+    memory_mb: int | None = Field(default=None, ge=100)
     """The memory that a job of runs asks for; by the size of its instances if left out."""
-    seconds_per_run: float | None = Field(None, gt=0)
+    seconds_per_run: float | None = Field(default=None, gt=0)
     """About how long a run with an iteration budget takes; learnt from the lake if left out."""
-    grace_seconds: float = Field(20, ge=0, le=1e6)
+    grace_seconds: float = Field(default=20, ge=0, le=1e6)
     """A timed run is stopped this long after one and a half times its budget."""
-    iteration_seconds: float = Field(3600, gt=0, le=1e6)
+    iteration_seconds: float = Field(default=3600, gt=0, le=1e6)
     """A run with an iteration budget is stopped after this long."""
 
 
@@ -46,19 +44,7 @@ class Study(Section):
     jobs: Jobs = Jobs()
     """The size of jobs."""
 
-    @model_validator(mode="after")
-    def _names_exist(self) -> Self:
-        for name, experiment in self.experiments.items():
-            _require_known(f"experiments.{name}.instances", experiment.instances, self.instances)
-        _require_known("learning", self.training_experiments, self.experiments)
-        return self
-
     @property
     def training_experiments(self) -> list[str]:
         """The experiments whose runs the learning stage reads."""
         return list(self.learning.experiments) if self.learning else []
-
-
-def _require_known(key: str, names: list[str], known: dict) -> None:
-    if unknown := [name for name in names if name not in known]:
-        raise ValueError(f"{key} names {unknown[0]!r}, but there are only {', '.join(known)}")

@@ -69,7 +69,21 @@ def read_study(path: Path) -> StudyFile:
         # A misspelt key also makes the right one missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         raise _fault(path, tree, first["loc"], _cause(first)) from None
-    return StudyFile(path, study, tree)
+    file = StudyFile(path, study, tree)
+    _check_names(file)
+    return file
+
+
+def _check_names(file: StudyFile) -> None:
+    def require(location: Location, names: list[str], section: str) -> None:
+        known = getattr(file.study, section)
+        if unknown := [name for name in names if name not in known]:
+            cause = f"there is no {unknown[0]!r} under {section}, only {', '.join(known)}"
+            raise file.fault(location, cause)
+
+    for name, experiment in file.study.experiments.items():
+        require(["experiments", name, "instances"], experiment.instances, "instances")
+    require(["learning", "experiments"], file.study.training_experiments, "experiments")
 
 
 def _parse(path: Path) -> tuple[yaml.Node | None, Any]:
@@ -86,7 +100,7 @@ def _parse(path: Path) -> tuple[yaml.Node | None, Any]:
         raise InputError(f"has the control character {error.character:#x}", path, line) from None
     except yaml.MarkedYAMLError as error:
         cause = ", ".join(filter(None, [error.context, error.problem]))
-        line = error.problem_mark and error.problem_mark.line + 1
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"is not valid YAML: {cause}", path, line) from None
     except RecursionError:
         raise InputError("is nested too deeply", path) from None

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 from routelake.lake.instance_store import InstanceReader
@@ -76,15 +77,20 @@ def _unfinished_runs(plan: Plan, phase: str, shard: str) -> Iterator[dict[str, A
     manifest, progress = (plan.shard_file(phase, shard, kind) for kind in ("manifest", "progress"))
     own_parts = plan.lake.root.glob(f"tables/runs/*/{shard}-*.parquet")
     stored = {key for part in own_parts for key in read_part(part, ["run_key"])[0].to_pylist()}
+    _require_current(manifest)
     runs = read_part(manifest)
     rows = (row for batch in runs.to_batches(1000) for row in batch.to_pylist())
     counted_at = time.monotonic()
     for finished, run in enumerate(rows):
-        if not manifest.exists():
-            raise InputError("a newer run of the study has taken over this job's work")
+        _require_current(manifest)
         if time.monotonic() - counted_at > _SECONDS_BETWEEN_COUNTS:
             progress.write_text(str(finished))
             counted_at = time.monotonic()
         if run["run_key"] not in stored:
             yield run
     progress.write_text(str(len(runs)))
+
+
+def _require_current(manifest: Path) -> None:
+    if not manifest.exists():
+        raise InputError("a newer run of the study has taken over this job's work")

@@ -9,7 +9,6 @@ from pathlib import Path
 from routelake.lake.files import copy_file
 from routelake.lake.layout import Lake
 from routelake.problem.errors import InputError
-from routelake.solvers.command import check_parameters
 from routelake.solvers.identity import digest_of
 from routelake.solvers.registry import BUILT_IN, parameter_values, parse_parameters
 from routelake.solvers.spec import SolverSpec
@@ -47,7 +46,7 @@ class Variant:
 def variants_of(file: StudyFile, lake: Lake) -> list[Variant]:
     """All solvers that the study runs, as opposed to those whose solutions it imports."""
     speller = _Speller(file, lake)
-    variants = []
+    variants: list[Variant] = []
     for name, experiment in file.study.experiments.items():
         for place, arm in enumerate(experiment.solvers):
             try:
@@ -69,6 +68,7 @@ class _Speller:
         if arm.name in BUILT_IN and (arm.command or arm.function or arm.entry_point):
             raise InputError(f"{arm.name} is a built-in solver; give yours another name")
         solver = self._load(spec)
+        spec.check([*arm.parameters, *arm.grid])
         if arm.model and not solver.needs_model:
             raise InputError(f"{arm.name} takes no model")
         needs_trained_model = solver.needs_model and arm.model is None
@@ -80,8 +80,6 @@ class _Speller:
         assert budget is not None
         own_model = arm.model and self._kept_model(arm.model)
         for label, settings in arm.grid_points():
-            if spec.command is not None:
-                check_parameters(spec.command, settings)
             parameters = parameter_values(parse_parameters(solver, settings))
             yield Variant(
                 experiment=name,

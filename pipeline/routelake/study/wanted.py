@@ -22,7 +22,7 @@ def members_of(database: Database, groups: list[str]) -> pa.Table:
     """The instances of some groups in order, each once."""
     listed = f"[{', '.join(map(views.literal, groups))}]"
     return database.sql(f"""
-        select instance_group, instance_key, name, origin, customers, source, position,
+        select instance_group, instance_key, name, customers, source, position,
             reference_key, reference_fault
         from members where list_contains({listed}, instance_group)
         qualify row_number() over (
