@@ -1,4 +1,4 @@
-"""OR-Tools' routing library: a savings start, then guided local search."""
+"""OR-Tools' routing library: a parallel savings start, then guided local search."""
 
 import importlib
 from collections.abc import Iterator
@@ -89,7 +89,7 @@ def _search_settings(budget: Budget, watch: Stopwatch) -> Any:
     from ortools.constraint_solver import pywrapcp, routing_enums_pb2
 
     settings = pywrapcp.DefaultRoutingSearchParameters()
-    settings.first_solution_strategy = routing_enums_pb2.FirstSolutionStrategy.SAVINGS
+    settings.first_solution_strategy = routing_enums_pb2.FirstSolutionStrategy.PARALLEL_SAVINGS
     metaheuristics = routing_enums_pb2.LocalSearchMetaheuristic
     settings.local_search_metaheuristic = metaheuristics.GUIDED_LOCAL_SEARCH
     if budget.iterations is not None:
@@ -113,7 +113,7 @@ def _warm_up(_: Instance) -> None:
 SOLVER = Solver(
     name="ortools",
     summary="OR-Tools routing: savings, then guided local search",
-    revision="1",
+    revision="2",
     solve=solve,
     supports=MATRIX_TRAITS | {Trait.ASYMMETRY, Trait.VEHICLES_FIRST},
     is_seeded=False,
