@@ -22,6 +22,12 @@ experiments:
       - {name: cw64-ps, budget: {iterations: 0}}
       - {name: ortools, budget: {iterations: 10}}
 
+  reference:
+    description: A strong solver's costs on the unseen instances, which their gaps count from.
+    instances: unseen
+    solvers: routelake
+    budget: {iterations: 600_000}
+
   guidance:
     description: The same search with four rules for the edge to penalise, at equal time.
     instances: unseen

@@ -20,27 +20,30 @@ Nodes = NDArray[np.int32]
 Features = NDArray[np.float32]
 
 EDGE_FEATURES = {
-    "is_depot_edge": "1 if the inner end is the depot",
-    "inner_length": "Length over the inner end's spacing",
-    "outer_length": "Length over the outer end's spacing",
-    "inner_rank": "Listed neighbours of the inner end that are nearer than the outer end",
-    "outer_rank": "Listed neighbours of the outer end that are nearer than the inner end",
-    "rank_sum": "The sum of both ranks",
-    "customers_between": "Customers that are nearer to both ends than these are to each other",
-    "detour": "Extra length, as a share, of the shortest way round through one of those",
-    "radial_share": "The share of the length that leads away from the depot",
-    "sideways": "The part of the length that does not, over the spacing of both ends",
-    "saving": "Clarke and Wright's saving over twice the outer end's distance from the depot",
+    "is_depot_edge": "Whether the edge starts at the depot",
+    "inner_length": "Length over the spacing of customers at the inner end",
+    "outer_length": "Length over the spacing of customers at the outer end",
+    "inner_rank": "Rank of the outer end among the inner end's neighbours",
+    "outer_rank": "Rank of the inner end among the outer end's neighbours",
+    "rank_sum": "Sum of each end's rank among the other's neighbours",
+    "customers_between": "Customers nearer to both ends than these are to each other",
+    "detour": "Relative extra length of going through a customer between the ends",
+    "radial_share": "Share of the length that leads away from the depot",
+    "sideways": "Length across the direction of the depot, over the local spacing",
+    "saving": "Clarke and Wright's saving over the round trip to the outer end",
     "remoteness": "The outer end's distance from the depot over the mean distance",
     "loads_nearer": "Vehicle loads of demand nearer to the depot than the outer end",
-    "inner_exposure": "The share of the inner end's close neighbours that lie nearer to the depot",
-    "outer_exposure": "The same for the outer end",
+    "inner_exposure": "Share of the inner end's close neighbours that lie nearer to the depot",
+    "outer_exposure": "Share of the outer end's close neighbours that lie nearer to the depot",
     "inner_demand": "The inner end's demand over the capacity",
     "outer_demand": "The outer end's demand over the capacity",
-    "joint_demand": "Both demands over twice the mean demand",
+    "joint_demand": "The demand of both ends over twice the mean demand",
     "route_size": "Customers per vehicle load",
 }
-"""The columns of `edge_features`, in order. Those that a depot edge lacks are NaN."""
+"""The columns of `edge_features`, in order. Those that a depot edge lacks are NaN.
+
+Ranks count from 0, and stop at `LISTED_NEIGHBOURS`.
+"""
 
 LISTED_NEIGHBOURS = 20
 _SPACING_NEIGHBOURS = 5

@@ -16,7 +16,7 @@ class TrainingSet(Section):
 
     instances: OneOrMore[Name] | None = Field(default=None, min_length=1)
     """Groups of instances; all those of the training experiments if left out."""
-    gap: tuple[float, float] = (1, 3)
+    gap: tuple[float, float] = (1.0, 3.0)
     """The least and the most that the worse solution costs above the good one, in percent."""
     worse: OneOrMore[str] | None = Field(default=None, min_length=1)
     """Labels of the solvers whose solutions may be the worse one; all if left out."""
