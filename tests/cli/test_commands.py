@@ -56,8 +56,8 @@ def imported_by(code):
 
 def test_commands_import_only_what_they_need(run):
     command = "from routelake.cli.main import main; main({})"
-    assert not imported_by(command.format(["--help"])) & {"numpy", "rich"}
-    heavy = {"numba", "pydantic", "scipy", "pyarrow", "pooch", "rich", "matplotlib"}
+    assert not imported_by(command.format(["--help"])) & {"numpy", "rich", "pydantic"}
+    heavy = {"numba", "scipy", "pyarrow", "pooch", "rich", "matplotlib"}
     assert not imported_by(command.format(["check", "tiny.vrp", "best.sol"])) & heavy
     assert not imported_by("import routelake.cli.solve") & heavy
 

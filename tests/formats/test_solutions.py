@@ -63,6 +63,7 @@ def test_any_ids_round_trip(tmp_path_factory, ids):
         ("Route #1: 1\nCost nan\n", "line 2: the cost must be a finite number"),
         ("NAME : tiny\n", "not a solution file"),
         ("TOUR_SECTION\n0 1 2\n", "count nodes from 1"),
+        ("TOUR_SECTION\n3 6 4 5 1 2\n", "must start at the depot"),
     ],
 )
 def test_faults_name_their_line(cross, tmp_path, text, message):

@@ -159,6 +159,7 @@ MATRICES = {
     "title, corner, empty diagonal": table(
         "km;;;", "from/to;1;0;2", "1;;120,5;3", "0;400,5;-;6", "2;7;8;"
     ),
+    "spaces in the header": table(",0 ,1 ,2 ", "0,0,400.5,6", "1,120.5,0,3", "2,8,7,0"),
     "header only": table("0,1,2", "0,400.5,6", "120.5,0,3", "8,7,0"),
     "no corner": table("1 0 2", "1 0 120.5 3", "0 400.5 0 6", "2 7 8 0"),
     "more stops": table(",1,9,0,2", "1,0,1,120.5,3", "9,1,0,1,1", "0,400.5,1,0,6", "2,7,1,8,0"),
@@ -170,6 +171,16 @@ def test_a_matrix_is_joined_on_ids(read, tmp_path, form):
     instance = read(SMALL, capacity=9, matrix=save(tmp_path, MATRICES[form], "km.csv"))
     assert instance.ids == ("0", "1", "2")
     assert instance.matrix.tolist() == [[0, 400.5, 6], [120.5, 0, 3], [8, 7, 0]]
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", "\t"])
+@pytest.mark.parametrize("size", [2, 3, 5])
+def test_matrix_labels_may_hold_spaces(read, tmp_path, separator, size):
+    ids = [f"Shop {at}" for at in range(size)]
+    stops = table("id,demand", *(f"{id_},{at}" for at, id_ in enumerate(ids)))
+    rows = [["", *ids], *([id_, *[str(at)] * size] for at, id_ in enumerate(ids))]
+    matrix = save(tmp_path, table(*map(separator.join, rows)), "km.csv")
+    assert read(stops, capacity=9, matrix=matrix).matrix[:, 0].tolist() == list(range(size))
 
 
 def test_matrix_labels_may_differ_in_case_and_in_the_coding_of_accents(read, tmp_path):

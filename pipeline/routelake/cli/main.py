@@ -32,7 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # Searching Numba's objects for garbage would only delay the exit.
+    # Imports make many objects and little garbage, so collecting only delays the start and exit.
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:
         chosen = next((word for word in arguments if not word.startswith("-")), None)

@@ -2,7 +2,7 @@
 
 import logging
 import os
-import tempfile
+import shutil
 from pathlib import Path, PurePosixPath
 
 from platformdirs import user_cache_path
@@ -41,12 +41,16 @@ def _download(public: PublicSet, destination: Path) -> None:
         with FileLock(destination / "download.lock"):
             if (destination / public.name).is_dir():
                 return
-            with tempfile.TemporaryDirectory(dir=destination) as scratch:
-                staging = Path(scratch, "sets")
-                _fetch_sets(public, Path(scratch, "download.tar.gz"), staging)
-                for folder in staging.glob("*"):
+            scratch = destination / "unfinished"
+            shutil.rmtree(scratch, ignore_errors=True)  # left by a download that was killed
+            scratch.mkdir()
+            try:
+                _fetch_sets(public, scratch / "download.tar.gz", scratch / "sets")
+                for folder in scratch.glob("sets/*"):
                     if not (destination / folder.name).exists():
                         folder.rename(destination / folder.name)
+            finally:
+                shutil.rmtree(scratch)
     if not (destination / public.name).is_dir():
         raise InputError(f"{_address(public)} has no {public.name} files in {public.folder}")
 

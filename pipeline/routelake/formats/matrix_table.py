@@ -17,7 +17,7 @@ from routelake.problem.distances import Floats
 from routelake.problem.errors import InputError
 
 _SAMPLE_ROWS = 30
-_NUMERAL = re.compile(r"[\d.,]*\d")
+_NUMERAL = re.compile(r"[\d.]+(,\d+)?")
 
 Distances = Iterator[tuple[int, int, list[str]]]
 """For each stop: its line, its number, and the cells of its distances in the order of the stops."""
@@ -68,7 +68,8 @@ def _separator(text: str, size: int) -> str:
 
     spaced = first_two(islice(Block(text, 1).rows(), spreadsheet.MOST_TITLE_ROWS + 2))
     # Between spaces, a comma inside a number is a decimal mark.
-    has_only_numbers = len(spaced) == 2 and all(map(_NUMERAL.fullmatch, spaced[1][1:]))
+    words = spaced[1] if len(spaced) == 2 else []
+    has_only_numbers = len(words) >= size and all(map(_NUMERAL.fullmatch, words[1:]))
     for separator in spreadsheet.SEPARATORS:
         is_possible = separator in text and not (separator == "," and has_only_numbers)
         if is_possible and len(first_two(spreadsheet.first_rows(text, separator))) == 2:

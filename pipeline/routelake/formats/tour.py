@@ -25,7 +25,9 @@ def parse_tour(text: str, instance: Instance) -> StatedSolution:
     if nodes[-1:] == [-1]:
         nodes.pop()
     size = len(instance.demands)
-    if not nodes or not 1 <= nodes[0] <= size or min(nodes) < 1:
+    cost = _COST.search(text, 0, section.start())
+    # Only LKH's own files, which state a cost, are trusted to start at a depot that is not node 1.
+    if not nodes or not 1 <= nodes[0] <= (size if cost else 1) or min(nodes) < 1:
         raise InputError("a tour must start at the depot, and count nodes from 1", line=line)
     depot = nodes[0]
     routes: list[list[int]] = []
@@ -34,5 +36,4 @@ def parse_tour(text: str, instance: Instance) -> StatedSolution:
             routes.append([])
         else:
             routes[-1].append(node - (node > depot))
-    cost = _COST.search(text, 0, section.start())
     return StatedSolution(Solution.of(routes), cost[1] if cost else None)
