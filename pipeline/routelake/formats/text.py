@@ -1,6 +1,5 @@
 """Files as text, in the encodings and line endings that editors and spreadsheets save."""
 
-import io
 import logging
 import os
 from collections.abc import Iterator
@@ -33,12 +32,11 @@ def blaming(origin: PathLike) -> Iterator[None]:
 
 def read_text(path: PathLike) -> str:
     """A file's text, with "\\n" ending its lines. Raises `InputError` if there is none to read."""
-    with blaming(path), open(path, "rb", buffering=0) as file:  # noqa: PTH123
+    with blaming(path), open(path, "rb") as file:  # noqa: PTH123
         size = os.fstat(file.fileno()).st_size
         limits.check_file_size(size, str(path))
         # A pipe states no size, so only reading can hold it to the limit.
-        content = file.read() if size else io.BufferedReader(file).read(limits.MOST_FILE_BYTES + 1)
-        return decode(content, str(path))
+        return decode(file.read(size or limits.MOST_FILE_BYTES + 1), str(path))
 
 
 def decode(content: bytes, origin: str) -> str:
