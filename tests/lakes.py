@@ -27,6 +27,9 @@ import random
 import time
 from pathlib import Path
 
+from routelake.problem.solution import Solution
+from routelake.solvers.contract import Answer, Solver, Trait
+
 HERE = Path(__file__).parent
 
 
@@ -56,6 +59,13 @@ def fragile(instance, seed, iterations):
     return shuffled(instance, seed, iterations, None)
 
 
+def _follow_model(instance, request, parameters):
+    return Answer(Solution.of(shuffled(instance, request.model.read_text(), None, None)))
+
+
+GUIDED = Solver("", "", "", _follow_model, frozenset(Trait), needs_model=True)
+
+
 def route_count(instance, solution):
     note("route_count")
     return len(solution.routes)
@@ -72,6 +82,7 @@ def size(instance):
 
 SHUFFLED = {"name": "shuffled", "function": "own:shuffled"}
 SINGLES = {"name": "singles", "function": "own:singles"}
+GUIDED = {"name": "guided", "function": "own:GUIDED"}
 FRAGILE = {"name": "fragile", "function": "own:fragile"}
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from lakes import FRAGILE, SHUFFLED, SINGLES, Bench, assert_same_tables, group
+from lakes import FRAGILE, GUIDED, SHUFFLED, SINGLES, Bench, assert_same_tables, group
 from routelake.formats.vrplib import write_vrplib
 from routelake.generate import uchoa
 from routelake.problem.errors import InputError
@@ -152,3 +152,22 @@ def test_studies_share_runs_and_a_better_cost_renews_the_others_gaps(bench):
     assert bench.count("results where study = 'first' and gap_percent > 0") == 3
     plan = bench.write(name="first", solvers=[SINGLES]).plan()
     assert not plan.measured_file("plain").exists()
+
+
+def test_a_model_is_part_of_the_run_key_by_its_content(bench):
+    def run(text):
+        (bench.folder / "model.json").write_text(text)
+        return bench.write(seeds=1, solvers=[GUIDED | {"model": "model.json"}]).run()
+
+    assert [run("one"), run("one"), run("other")] == [{"solve": 3}, {}, {"solve": 3}]
+
+
+def test_a_guided_solver_needs_a_model_that_has_not_seen_its_instances(bench):
+    with pytest.raises(InputError, match="guided needs a model: add a learning section"):
+        bench.write(solvers=[GUIDED]).plan()
+    with pytest.raises(InputError, match="trained on this very experiment"):
+        bench.write(solvers=[GUIDED], learning={"experiments": "trial"}).plan()
+    shared = {"instances": "few", "budget": {"iterations": 1}}
+    experiments = {"train": shared | {"solvers": [SINGLES]}, "test": shared | {"solvers": [GUIDED]}}
+    with pytest.raises(InputError, match=r"test\.instances: the model is trained on uchoa8"):
+        bench.write(experiments=experiments, learning={"experiments": "train"}).plan()

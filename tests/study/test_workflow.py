@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from lakes import FRAGILE, ROUTELAKE, SHUFFLED, SINGLES, Bench, assert_same_tables, group
+from lakes import FRAGILE, GUIDED, ROUTELAKE, SHUFFLED, SINGLES, Bench, assert_same_tables, group
 from routelake.problem.errors import InputError
 from routelake.study.launch import launch_for
 from routelake.study.locator import workflow_root
@@ -21,10 +21,10 @@ BUDGET = {"iterations": 20}
 STUDY = {
     "instances": {"seen": group(4, customers=12), "unseen": group(3, customers=12, seed=1)},
     "experiments": {
-        "train": {"instances": "seen", "solvers": ["gls", SHUFFLED], "budget": BUDGET},
+        "train": {"instances": "seen", "solvers": [SINGLES, SHUFFLED], "budget": BUDGET},
         "other": {"instances": ["seen", "unseen"], "solvers": [SHUFFLED, FRAGILE], "budget": BUDGET}
         | {"seeds": 2},
-        "guided": {"instances": "unseen", "solvers": ["gls", "gls-learned"], "budget": BUDGET},
+        "guided": {"instances": "unseen", "solvers": [SINGLES, GUIDED], "budget": BUDGET},
     },
     "learning": {"experiments": "train", "edges": {"trees": 3}},
     "jobs": {"seconds_per_run": 1},
@@ -35,7 +35,9 @@ STUDY = {
 def undisturbed(tmp_path_factory):
     """All three phases on one core, by plain Snakemake, under an awkward path."""
     bench = Bench(tmp_path_factory.mktemp("whole") / "mes tournées d'été").write(**STUDY)
+    started = time.monotonic()
     bench.result = snakemake(bench)
+    bench.seconds = time.monotonic() - started
     return bench
 
 
@@ -65,9 +67,9 @@ def test_a_study_runs_to_its_report_and_counts_its_failures(undisturbed):
     assert "38 of 42 runs remain" in result.stderr
     assert "38 runs: 31 solved, 7 failed.\n  fragile: 7 crashed\n" in result.stderr
     assert result.stdout.splitlines()[-1] == "lake/report/index.html"
-    assert undisturbed.calls() == {"solve": 28}, "a run that two phases want is made once"
+    assert undisturbed.calls() == {"solve": 38}, "a run that two phases want is made once"
     guided = "select solver, count(distinct model_key) from runs where model_key is not null"
-    assert undisturbed.rows(f"{guided} group by 1") == [("gls-learned", 1)]
+    assert undisturbed.rows(f"{guided} group by 1") == [("guided", 1)]
     assert undisturbed.count("solution_metrics") == 31
 
 
@@ -83,7 +85,7 @@ def test_a_second_call_does_nothing_even_after_a_move(undisturbed, tmp_path):
 
 def test_a_killed_run_on_two_cores_resumes_to_the_same_tables(undisturbed, tmp_path):
     bench, chance = Bench(tmp_path).write(**STUDY), random.Random(0)
-    kills, patience = int(os.environ.get("ROUTELAKE_KILLS", 3)), 8.0
+    kills, patience = int(os.environ.get("ROUTELAKE_KILLS", 3)), undisturbed.seconds / 2
     while kills:
         process = start(bench, "--", "--cores", "2")
         with contextlib.suppress(subprocess.TimeoutExpired):

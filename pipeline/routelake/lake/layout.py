@@ -2,8 +2,9 @@
 
 import fcntl
 import json
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
@@ -14,6 +15,7 @@ from routelake.problem.errors import InputError
 
 FORMAT = 1
 DEFAULT_LAKE = "lake"
+_DRAFT_SECONDS = 600
 
 PARTITION_KEYS = {
     "instances": "source_key",
@@ -150,6 +152,12 @@ class Lake:
             except BlockingIOError:
                 tell(f"Another command is changing {self.root}; waiting for it to end.")
                 fcntl.flock(lock, fcntl.LOCK_EX)
-            for draft in self.root.rglob(f".*{DRAFT_SUFFIX}*"):
-                draft.unlink(missing_ok=True)
+            self._sweep_drafts()
             yield lock
+
+    def _sweep_drafts(self) -> None:
+        """Remove what killed jobs left. A fresh draft may be a live process's, such as lake.json."""
+        for draft in self.root.rglob(f".*{DRAFT_SUFFIX}*"):
+            with suppress(FileNotFoundError):
+                if time.time() - draft.stat().st_mtime > _DRAFT_SECONDS:
+                    draft.unlink()

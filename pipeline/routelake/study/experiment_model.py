@@ -79,7 +79,8 @@ class Arm(Section):
     files: OneOrMore[str] = Field([])
     """More files or patterns whose content is part of your solver's identity."""
     solutions: StudyPath | None = None
-    """A folder or glob pattern of solution files to import, each named after its instance."""
+    """A folder or glob pattern of solution files to import, each named after its instance, as
+    `a.sol`, `a_seed2.sol` and `a.old.sol` are after `a`."""
 
     @model_validator(mode="before")
     @classmethod

@@ -26,7 +26,7 @@ class Jobs(Section):
 class Study(Section):
     """A study: what to solve, with what, and what to learn from it."""
 
-    name: Name
+    name: Name = ""
     """Its name in the lake; the file's name if left out."""
     description: str = ""
     """A sentence or two for the report."""

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable
 
+from routelake.formats.text import blaming
 from routelake.lake import views
 from routelake.lake.catalog import bare_connection
 from routelake.lake.keys import key_of
@@ -42,7 +43,8 @@ def make_plan(
             for phase in PHASES
             if (names := [name for name in phase_of if phase_of[name] == phase])
         }
-        stages = stage_folders(study, phase_keys)
+        with blaming(file.path):
+            stages = stage_folders(study, phase_keys)
         plan = Plan(
             study=study,
             folder=file.path.parent,
