@@ -134,6 +134,16 @@ def test_gaps_by_set_size_and_route_length():
     ]
 
 
+def test_listed_instances_that_share_a_name_stay_apart():
+    lake = ScriptedLake(["mine"], groups=["A", "B"])
+    for group, name, costs in [("A", "x", [101, 103]), ("B", "x", [104]), ("B", "y", [105])]:
+        instance = lake.instance(group, name=name)
+        for cost in costs:
+            lake.run("mine", instance, cost)
+    gaps = {row.scope: row.value for row in lake.findings().named("instance_gap")}
+    assert gaps == pytest.approx({"instance: x (A 0)": 2, "instance: x (B 1)": 4, "instance: y": 5})
+
+
 def test_solvers_meet_the_baseline_and_each_control():
     study = ScriptedLake(["new", "old", "shuffled"], baseline="old", controls="shuffled").study
     assert pairs_to_compare(study, "e") == [

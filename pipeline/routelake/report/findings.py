@@ -1,6 +1,7 @@
 """A study's rows of `findings`, looked up by name, and how their numbers are written."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
@@ -111,13 +112,16 @@ class Findings:
     def scopes(self) -> list[str]:
         """The parts of an experiment: sets, then thirds by size, then thirds by route length."""
 
-        def place(scope: str) -> tuple[int, float, str]:
-            kind, part = scope.split(": ", 1)
-            smallest = 0.0 if kind == "set" else float(part.split()[0])
-            return ["set", "size", "route length"].index(kind), smallest, part
+        scopes = sorted(
+            {row.scope or "" for row in self.named("share_at_reference")}, key=by_number
+        )
+        kinds = ("set:", "size:", "route length:")
+        return [scope for kind in kinds for scope in scopes if scope.startswith(kind)]
 
-        scopes = {row.scope for row in self.named("share_at_reference")}
-        return sorted((scope for scope in scopes if scope and scope != "all"), key=place)
+
+def by_number(text: str) -> str:
+    """A key that sorts "CMT2" before "CMT10"."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(12), text)
 
 
 def counted(number: int | None, noun: str) -> str:

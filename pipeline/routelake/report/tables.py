@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from routelake.report.findings import Finding, Findings, counted
+from routelake.report.findings import Finding, Findings, by_number, counted
 from routelake.report.verdicts import judge
 
 MOST_ROWS = 200
@@ -58,6 +58,7 @@ def experiment_tables(findings: Findings, budgets: dict[str, str]) -> list[TextT
         _comparisons(findings, pairs),
         *_breakdowns(findings, labels[:MOST_COLUMNS], pairs[:MOST_COLUMNS]),
         _accounts(findings, labels),
+        _by_instance(findings, labels[:MOST_COLUMNS]),
     ]
     return [table for table in tables if table.rows]
 
@@ -174,3 +175,16 @@ def _accounts(findings: Findings, labels: list[str]) -> TextTable:
         "routes as another seed. A solved run is dropped if another seed failed on its instance."
     )
     return TextTable("Every run accounted for", note, ["Solver", *columns], rows)
+
+
+def _by_instance(findings: Findings, labels: list[str]) -> TextTable:
+    references = {row.scope or "": row.against or "" for row in findings.named("instance_gap")}
+    rows = [
+        [
+            Cell(scope.removeprefix("instance: "), references[scope]),
+            *(cell(findings.get("instance_gap", label, scope=scope)) for label in labels),
+        ]
+        for scope in sorted(references, key=by_number)
+    ]
+    note = f"Means over seeds. {_NONE} marks an instance that the solver did not solve."
+    return TextTable("Gap on each instance", note, ["Instance", *labels], rows)

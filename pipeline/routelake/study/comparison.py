@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from routelake.study.plan import Plan
 
-REVISION = 1
+REVISION = 2
 
 
 def ingredients(study: Study) -> object:
@@ -65,7 +65,7 @@ def compare_study(
     # The planner imports this module, and should not wait for SciPy.
     from routelake.study.convergence import curve_rows, sample_progress, speed_claims
     from routelake.study.outcomes import load_outcomes
-    from routelake.study.standings import gap_claims, paired_claims, run_claims
+    from routelake.study.standings import gap_claims, instance_claims, paired_claims, run_claims
 
     findings, curves = [], []
     for name, experiment in study.experiments.items():
@@ -75,6 +75,7 @@ def compare_study(
         claims = [
             *run_claims(name, outcomes),
             *gap_claims(outcomes),
+            *instance_claims(outcomes),
             *paired_claims(outcomes, pairs),
             *speed_claims(progress, pairs),
         ]

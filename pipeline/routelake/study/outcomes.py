@@ -18,7 +18,7 @@ _FEWEST_FOR_THIRDS = 6
 _ENTRANTS = """
 create or replace temp table entrants as
 with members as (
-    select instance_key, instance_group, set_name, reference_kind
+    select instance_key, instance_group, position, name, set_name, reference_kind
     from study_instances
     where study = $study and list_contains($groups, instance_group)
     qualify row_number() over (
@@ -28,6 +28,8 @@ with members as (
 select
     row_number() over (order by instance_key) - 1 as entrant,
     instance_key,
+    case when count(*) over (partition by members.name) = 1 then members.name
+        else format('{} ({} {})', members.name, instance_group, position) end as name,
     case when len($groups) > 1 then instance_group
         else coalesce(members.set_name, instance_group) end as set_name,
     customers,
@@ -79,7 +81,7 @@ group by arm, entrant
 
 _INSTANCES = """
 select
-    set_name, customers, route_size,
+    name, set_name, customers, route_size,
     published_kind is not null as is_published,
     coalesce(published_kind, reference_kind, '') as reference_kind
 from entrants left join (

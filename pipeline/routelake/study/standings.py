@@ -10,6 +10,8 @@ from routelake.learn import statistics
 from routelake.learn.statistics import Estimate
 from routelake.study.outcomes import Mask, Outcomes
 
+MOST_LISTED = 100
+
 _TIMES = ("seconds", "cpu_seconds", "budget_seconds")
 
 
@@ -81,6 +83,17 @@ def gap_claims(outcomes: Outcomes) -> Iterator[Claim]:
                 yield Claim("mean_gap_where_solved", label, gap, "percent", scope, partial)
             share = statistics.share(shares[arm, members])
             yield Claim("share_at_reference", label, share, "share", scope, reference)
+
+
+def instance_claims(outcomes: Outcomes) -> Iterator[Claim]:
+    """Each solver's gap on each instance that it solved, if there are few enough to list."""
+    names, references = outcomes.instances["name"], outcomes.instances["reference_kind"]
+    if len(names) > MOST_LISTED:
+        return
+    for arm, entrant in np.argwhere(outcomes.is_solved):
+        gap = Estimate(float(outcomes.cells["gap"][arm, entrant]), count=1)
+        label, scope = outcomes.labels[arm], f"instance: {names[entrant]}"
+        yield Claim("instance_gap", label, gap, "percent", scope, references[entrant])
 
 
 def paired_claims(outcomes: Outcomes, pairs: list[tuple[str, str]]) -> Iterator[Claim]:
