@@ -1,4 +1,4 @@
-"""Runs a study: the quickstart, or the one that --configfile names. See docs/architecture.md."""
+# Runs a study: the quickstart, or the one that --configfile names. See docs/architecture.md.
 
 from functools import partial
 

@@ -1,15 +1,16 @@
-"""The last step, when no other job reads the lake."""
+# The last step, when no other job reads the lake.
 
 
 rule close:
-    localrule: True
     input:
         plan.measured(),
+        [plan.output(stage, "findings.parquet") for stage in plan.stages],
         plan.for_rule(plan.lake.report),
     output:
         plan.for_rule(plan.finished_file),
     log:
         plan.log("close"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=growing(2000),

@@ -1,4 +1,4 @@
-"""From the plan to measured runs. Jobs append to the lake, and their outputs are only markers."""
+# From the plan to measured runs. Jobs append to the lake, and their outputs are only markers.
 
 from routelake.study.stages import GUIDED, MODEL_FILE, PLAIN, TRAINING
 
@@ -61,7 +61,6 @@ rule measure:
 if GUIDED in plan.phase_keys:
 
     checkpoint plan_guided:
-        localrule: True
         input:
             plan.output("learning", MODEL_FILE),
             plan.measured(TRAINING, PLAIN),
@@ -69,6 +68,7 @@ if GUIDED in plan.phase_keys:
             plan.for_rule(plan.guided_marker),
         log:
             plan.log("plan-guided"),
+        localrule: True
         threads: 1
         resources:
             mem_mb=growing(2000),

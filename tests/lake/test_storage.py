@@ -25,6 +25,7 @@ from routelake.lake.layout import Lake
 from routelake.problem.distances import Convention
 from routelake.problem.errors import InputError
 from routelake.problem.instance import Objective
+from routelake.solvers.attempt import Attempt, Status
 
 TRACED = """
 from routelake.problem.solution import Solution
@@ -188,6 +189,16 @@ def test_small_parts_are_merged_and_repeated_rows_show_once(tmp_path, monkeypatc
     parts.merge_small_parts(lake)
     assert len(list(stored[0].parent.iterdir())) == 1
     assert tables_of(bench.lake) == before
+
+
+def test_a_job_that_is_told_to_end_blames_no_solver(bench):
+    wanted = {"solver": "ended", "instance_key": "i"}
+    with pytest.raises(SystemExit), run_store.RunWriter(Lake.open(bench.lake), "job") as writer:
+        writer.add(wanted, Attempt(Status.DECLINED, "too large"))
+        writer.add(wanted, Attempt(Status.CRASHED, "was killed by SIGTERM"))
+        raise SystemExit
+    [part] = bench.lake.glob("tables/runs/*=ended/*")
+    assert parts.read_part(part)["status"].to_pylist() == ["declined"]
 
 
 def test_the_second_writer_waits_for_the_first(tmp_path):

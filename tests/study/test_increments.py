@@ -130,6 +130,23 @@ def test_a_solver_edited_after_planning_stores_nothing(bench):
     assert bench.calls() == {}
 
 
+def test_a_program_rebuilt_while_it_runs_stores_nothing(bench):
+    script = "import sys\nopen(sys.argv[0], 'a').write('#')\nopen(sys.argv[2], 'w').write('1')\n"
+    (bench.folder / "program.py").write_text(script)
+    solver = {"name": "mine", "command": ["{python}", "program.py", "{instance}", "{solution}"]}
+    with pytest.raises(InputError, match="mine was changed while the study ran"):
+        bench.write(count=1, solvers=[solver], budget={"seconds": 5}).run()
+    assert bench.count("runs") == 0
+
+
+def test_deleted_metrics_are_computed_again(bench):
+    bench.write().run()
+    for part in bench.lake.glob("tables/solution_metrics/*=[!_]*/*"):
+        part.unlink()
+    assert bench.run() == {}
+    assert bench.count("solution_metrics") == 6
+
+
 def test_failures_are_rows_that_only_retry_failed_runs_again(bench):
     assert bench.write(solvers=[FRAGILE]).run() == {"solve": 6}
     failed = "runs where status = 'crashed' and reason like '%out of licences%' and cost is null"

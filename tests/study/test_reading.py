@@ -38,6 +38,7 @@ def read(tmp_path, text):
             "    budget: {seconds: 1}\n    budget",
             "line 7: budget is already given on",
         ),
+        ("instances: few", "instances:", "line 5: experiments.trial.instances: instances is miss"),
         ("    budget", "\tbudget", "line 6: is not valid YAML"),
         ("    budget: {iterations: 10}\n", "", "line 4: experiments.trial: mine has no budget"),
         ("10}", "10, seconds: 1}", "line 6: experiments.trial.budget: give exactly one of"),
@@ -59,13 +60,14 @@ def read(tmp_path, text):
         ("iterations: 10", "seconds_by_instance: {a: 1}", "gives mine no time for uchoa8"),
         ("customers: 8", "customers: 0", "line 2: instances.few: customers must be from 1"),
         ("generate: uchoa, customers: 8", "files: absent/*.vrp", "line 2: instances.few: "),
+        ("budget: ", "budget:\xa0", "line 6: has a no-break space"),
         (STUDY, "", "a study is a mapping"),
         (STUDY, "a: &a [*a]", "at most 200,000 values"),
     ],
 )
 def test_a_faulty_study_is_refused_with_its_place_and_cause(tmp_path, old, new, message):
     bench = Bench(tmp_path)
-    bench.file.write_text(STUDY.replace(old, new))
+    bench.file.write_text(STUDY.replace(old, new), encoding="utf-8")
     with pytest.raises(InputError, match=f"study.yaml.*{re.escape(message)}"):
         bench.run()
     assert bench.calls() == {}
@@ -81,7 +83,7 @@ def test_a_malformed_instance_file_is_refused_before_any_solving(tmp_path):
 
 def test_values_mean_what_people_type(tmp_path):
     settings = "        parameters: {rate: 1e-3, steps: 1e6, code: 010, answer: no, on: true}\n"
-    study = read(tmp_path, STUDY.replace("10}", "1_000}") + settings)
+    study = read(tmp_path, STUDY.replace("10}", "1_000}") + settings + "name:\nmetrics:\n")
     trial = study.experiments["trial"]
     assert trial.budget.iterations == 1000
     expected = {"rate": 0.001, "steps": 1_000_000, "code": "010", "answer": "no", "on": True}

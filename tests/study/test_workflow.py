@@ -113,15 +113,18 @@ def test_of_two_runs_on_one_lake_the_second_waits_and_finds_all_done(tmp_path):
     assert bench.calls() == {"solve": 3}
 
 
-def test_ctrl_c_keeps_the_finished_runs(tmp_path):
+@pytest.mark.parametrize(
+    ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)]
+)
+def test_ctrl_c_and_kill_end_the_jobs_and_keep_the_finished_runs(tmp_path, send, number):
     slow = SHUFFLED | {"parameters": {"pause": 0.2}}
     bench = Bench(tmp_path).write(count=500, solvers=[slow])
     process, log = start(bench, "--", "--cores", "1"), tmp_path / "calls.log"
     while process.poll() is None and not (log.exists() and len(log.read_text().split()) > 3):
         time.sleep(0.1)
-    os.killpg(process.pid, signal.SIGINT)
+    send(process.pid, number)
     output, _ = process.communicate()
-    assert process.returncode == 130, output
+    assert process.returncode == 128 + number, output
     assert 3 <= bench.count("runs where status = 'solved'") == bench.count("runs") < 1000
 
 

@@ -3,13 +3,17 @@
 import errno
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
+
+import psutil
 
 from routelake.formats.text import PathLike
 from routelake.lake.files import disk_fault
@@ -118,9 +122,23 @@ def _follow(
         except KeyboardInterrupt:
             snakemake.wait()  # it got Ctrl-C too, and its jobs are storing what they have
             raise
+        except BaseException:
+            _interrupt(snakemake.pid)
+            snakemake.wait()
+            raise
         finally:
             relay.join(_SECONDS_BETWEEN_LOOKS * 4)
     return snakemake.returncode
+
+
+def _interrupt(process_id: int) -> None:
+    """Do to Snakemake and its jobs what Ctrl-C would. Solvers have their own process groups."""
+    with suppress(psutil.NoSuchProcess):
+        root = psutil.Process(process_id)
+        for process in [root, *root.children(recursive=True)]:
+            with suppress(ProcessLookupError):
+                if os.getpgid(process.pid) == os.getpgrp():
+                    os.kill(process.pid, signal.SIGINT)
 
 
 def _relay(lines: IO[str], launch: Launch, tell: Callable[[str], None]) -> None:

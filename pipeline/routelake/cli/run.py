@@ -1,5 +1,6 @@
 """`routelake run`."""
 
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -41,6 +42,7 @@ def command(
     study = extra.pop(0) if extra and not extra[0].startswith("-") else DEFAULT_STUDY
     if extra and not extra[0].startswith("-"):
         raise typer.BadParameter(f"give one study, not also {extra[0]}")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # ends the jobs too
     try:
         with _progress() as on_progress:
             result = run(

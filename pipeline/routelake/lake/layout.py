@@ -136,8 +136,12 @@ class Lake:
 
     def records(self) -> list[StudyRecord]:
         """All studies, the one that ran last at the end."""
-        files = self.root.glob("studies/*.json")
-        records = (StudyRecord(**json.loads(file.read_bytes())) for file in files)
+        records = []
+        for file in self.root.glob("studies/*.json"):
+            try:
+                records.append(StudyRecord(**json.loads(file.read_bytes())))
+            except (ValueError, TypeError):
+                raise InputError("is damaged; delete it and run that study again", file) from None
         return sorted(records, key=lambda record: record.started_at)
 
     def save_record(self, record: StudyRecord) -> None:
@@ -156,7 +160,7 @@ class Lake:
             yield lock
 
     def _sweep_drafts(self) -> None:
-        """Remove what killed jobs left. A fresh draft may be a live process's, such as lake.json."""
+        """Remove what killed jobs left. A fresh draft may be a live process's."""
         for draft in self.root.rglob(f".*{DRAFT_SUFFIX}*"):
             with suppress(FileNotFoundError):
                 if time.time() - draft.stat().st_mtime > _DRAFT_SECONDS:

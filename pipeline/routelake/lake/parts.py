@@ -84,7 +84,8 @@ def add_empty_parts(lake: Lake) -> None:
 
 def damaged_parts(lake: Lake) -> list[Path]:
     """The files whose footer cannot be read, as when a copy was cut short."""
-    paths = [*lake.root.glob("tables/*/*/*.parquet"), *lake.root.glob("stages/*/*/*.parquet")]
+    kept = ("tables", "stages", "work")
+    paths = (path for folder in kept for path in lake.root.glob(f"{folder}/*/*/*.parquet"))
     return [path for path in sorted(paths) if not _has_footer(path)]
 
 

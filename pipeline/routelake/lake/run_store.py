@@ -5,6 +5,7 @@ import json
 import platform
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
@@ -17,7 +18,7 @@ import pyarrow as pa
 from routelake.lake.layout import Lake
 from routelake.lake.parts import append_part
 from routelake.lake.tables import STORED_RUNS
-from routelake.solvers.attempt import Attempt
+from routelake.solvers.attempt import Attempt, Status
 
 SECONDS_BETWEEN_PARTS = 30.0
 """About the most finished work that a killed job loses."""
@@ -26,10 +27,15 @@ _MOST_HELD_ITEMS = 1_000_000
 
 
 class RunWriter:
-    """A context manager that stores rows now and then, and at its end however that comes."""
+    """A context manager that stores rows now and then, and at its end however that comes.
 
-    def __init__(self, lake: Lake, prefix: str) -> None:
-        self._lake, self._prefix = lake, prefix
+    `confirm` is called with a solver's name before its rows are stored, and may raise instead.
+    """
+
+    def __init__(
+        self, lake: Lake, prefix: str, confirm: Callable[[str], None] = lambda _: None
+    ) -> None:
+        self._lake, self._prefix, self._confirm = lake, prefix, confirm
         self._rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self._held_items = 0
         self._written_at = time.monotonic()
@@ -37,7 +43,11 @@ class RunWriter:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind in (SystemExit, KeyboardInterrupt):
+            # The signal that ends this job may have reached its solver first, which is no crash.
+            for rows in self._rows.values():
+                rows[:] = [row for row in rows if row["status"] != Status.CRASHED]
         self._write()
 
     def add(self, wanted: dict[str, Any], attempt: Attempt, packages: tuple[str, ...] = ()) -> None:
@@ -52,8 +62,10 @@ class RunWriter:
     def _write(self) -> None:
         while self._rows:
             solver, rows = self._rows.popitem()
-            folder = self._lake.partition("runs", solver)
-            append_part(folder, pa.Table.from_pylist(rows, STORED_RUNS), self._prefix)
+            if rows:
+                self._confirm(solver)
+                folder = self._lake.partition("runs", solver)
+                append_part(folder, pa.Table.from_pylist(rows, STORED_RUNS), self._prefix)
         self._held_items, self._written_at = 0, time.monotonic()
 
 

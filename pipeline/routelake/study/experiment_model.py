@@ -17,8 +17,8 @@ Seconds = Annotated[float, Field(ge=1e-6, le=1e7)]
 
 
 def _counted_seeds(value: Any) -> Any:
-    if type(value) is int and 1 <= value <= MOST_SEEDS:
-        return list(range(1, value + 1))
+    if str(value).isdecimal() and 1 <= int(value) <= MOST_SEEDS:
+        return list(range(1, int(value) + 1))
     if not isinstance(value, list) or len(set(map(repr, value))) < len(value):
         raise ValueError(f"give a count from 1 to {MOST_SEEDS}, or a list of different seeds")
     return value

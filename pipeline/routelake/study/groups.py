@@ -84,7 +84,8 @@ def _source_key(group: InstanceGroup, lake: Lake) -> str:
     elif group.files is not None:
         places += paths_matching(group.files)
     beside = (place.with_suffix(".sol") for place in places if place.name)
-    inside = (path for place in places for path in _files_under(place, lake))
+    folders = (place for place in places if place.resolve() != lake.root)
+    inside = (path for folder in folders for path in _files_under(folder, lake))
     files = {path for path in (*places, *beside, *inside) if path.is_file()}
     return key_of(group.model_dump(), stamps_of(files), _code_key())[:16]
 

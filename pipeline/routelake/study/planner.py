@@ -153,7 +153,8 @@ def _drop_stale_markers(database: Database, plan: Plan) -> None:
     is_measured = all(plan.measured_file(phase).exists() for phase in plan.phase_keys)
     if not is_measured:
         plan.guided_marker.unlink(missing_ok=True)
-    is_current = is_measured and plan.lake.catalog.exists()
+    is_listed = plan.study.name in (record.name for record in plan.lake.records())
+    is_current = is_measured and is_listed and plan.lake.catalog.exists()
     for marker in plan.work.glob("finished-*"):
         if not (is_current and marker == plan.finished_file):
             marker.unlink()

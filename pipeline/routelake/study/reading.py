@@ -18,6 +18,8 @@ from routelake.study.section import Section
 MOST_CHARACTERS = 2_000_000
 MOST_VALUES = 200_000
 
+_PASTED_SPACE = re.compile(r"^[ -]*([\w.-]+:)?\xa0", re.MULTILINE)
+
 Location = Sequence[str | int]
 
 
@@ -64,7 +66,9 @@ def read_study(path: Path) -> StudyFile:
         raise InputError("a study is a mapping with the keys instances and experiments", path)
     name = re.sub(r"[^\w.-]+", "-", path.stem).strip("._-")[:60] or "study"
     try:
-        study = Study.model_validate({"name": name} | data, context={"folder": path.parent})
+        study = Study.model_validate(
+            data | {"name": data.get("name") or name}, context={"folder": path.parent}
+        )
     except ValidationError as error:
         # A misspelt key also makes the right one missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
@@ -89,6 +93,9 @@ def _check_names(file: StudyFile) -> None:
 def _parse(path: Path) -> tuple[yaml.Node | None, Any]:
     if len(text := read_text(path)) > MOST_CHARACTERS:
         raise InputError(f"a study file has at most {MOST_CHARACTERS:,} characters", path)
+    if pasted := _PASTED_SPACE.search(text):
+        cause = "has a no-break space, as text copied from a web page does; type a space there"
+        raise InputError(cause, path, text.count("\n", 0, pasted.end()) + 1)
     try:
         loader = _Loader(text)
         if (tree := loader.get_single_node()) is None:

@@ -10,6 +10,7 @@ from pydantic import (
     ConfigDict,
     StringConstraints,
     ValidationInfo,
+    model_validator,
 )
 
 Item = TypeVar("Item")
@@ -25,6 +26,15 @@ class Section(BaseModel):
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, given: Any) -> Any:
+        """A key with nothing after it, as when its lines are commented out, is left out."""
+        if not isinstance(given, dict):
+            return given
+        empty = {key for key in cls.model_fields if given.get(key) is None}
+        return {key: value for key, value in given.items() if key not in empty}
 
     def require_one_of(self, *keys: str) -> None:
         given = [key for key in keys if getattr(self, key) is not None]

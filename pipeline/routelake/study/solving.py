@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,10 @@ from routelake.lake.instance_store import InstanceReader
 from routelake.lake.parts import read_part
 from routelake.lake.run_store import RunWriter
 from routelake.problem.errors import InputError
-from routelake.solvers.contract import Budget, Request
+from routelake.solvers.attempt import Status
+from routelake.solvers.contract import Budget, Request, Solver
 from routelake.solvers.registry import BUILT_IN, parse_parameters
+from routelake.solvers.spec import SolverSpec
 from routelake.solvers.supervisor import Deadlines, Supervisor
 from routelake.study.plan import Plan
 
@@ -44,7 +46,8 @@ def solve(plan: Plan, phase: str, shard: str) -> None:
     deadlines = Deadlines(
         grace_seconds=jobs.grace_seconds, iteration_seconds=jobs.iteration_seconds
     )
-    with RunWriter(plan.lake, shard) as writer, Supervisor(deadlines) as supervisor:
+    writer = RunWriter(plan.lake, shard, confirm=partial(_confirm_command, plan))
+    with writer, Supervisor(deadlines) as supervisor:
         for run in _unfinished_runs(plan, phase, shard):
             variant = plan.variants[run["variant"]]
             budget = Budget(run["budget_seconds"], variant.budget.iterations)
@@ -52,15 +55,17 @@ def solve(plan: Plan, phase: str, shard: str) -> None:
             instance = instance_at(run["source"], run["position"])
             parameters, packages, known = prepared(run["variant"])
             attempt = supervisor.attempt(variant.spec, instance, request, parameters)
+            if attempt.was_interrupted:  # it had less than its budget
+                raise KeyboardInterrupt
+            if attempt.status in (Status.CRASHED, Status.TIMED_OUT):
+                prepared.cache_clear()  # the next child imports the solver's files anew
             writer.add(known | {name: run[name] for name in _OWN_COLUMNS}, attempt, packages)
 
 
 def _prepare(plan: Plan, number: int) -> tuple[Any, tuple[str, ...], dict[str, Any]]:
     """A variant's parameters, its packages, and the columns that all its runs share."""
     variant = plan.variants[number]
-    solver = variant.spec.load()
-    if solver.revision != variant.revision:
-        raise InputError(f"{solver.name} was changed while the study ran; run the study again")
+    solver = _unchanged(variant.spec, variant.revision)
     known = {
         "solver": variant.spec.name,
         "revision": variant.revision,
@@ -70,6 +75,19 @@ def _prepare(plan: Plan, number: int) -> tuple[Any, tuple[str, ...], dict[str, A
         "batch": variant.batch,
     }
     return parse_parameters(solver, json.loads(variant.settings)), solver.packages, known
+
+
+def _confirm_command(plan: Plan, name: str) -> None:
+    """A program is read anew for each run, so a rebuild must not pass for the planned revision."""
+    for spec, revision in {(v.spec, v.revision) for v in plan.variants if v.spec.name == name}:
+        if spec.command is not None:
+            _unchanged(spec, revision)
+
+
+def _unchanged(spec: SolverSpec, revision: str) -> Solver:
+    if (solver := spec.load()).revision != revision:
+        raise InputError(f"{spec.name} was changed while the study ran; run the study again")
+    return solver
 
 
 def _unfinished_runs(plan: Plan, phase: str, shard: str) -> Iterator[dict[str, Any]]:

@@ -128,9 +128,20 @@ def estimate_seconds(database: Database, plan: Plan) -> None:
 
 
 def state_of(database: Database, plan: Plan, phase: str, wanted: str) -> str:
-    """A hash of what a phase asks for, and of the attempts that the lake has for it."""
-    attempts = views.attempts(plan.lake.root, "run_key, finished_at", wanted)
-    totals = f"select count(*), bit_xor(hash(run_key, finished_at)) from ({attempts})"
+    """A hash of what a phase asks for, and of the attempts and measurements that it has."""
+    root = plan.lake.root
+    attempts = views.attempts(root, "run_key, instance_key, solution_key, finished_at", wanted)
+    totals = f"""
+        select
+            count(*),
+            bit_xor(hash(run_key, finished_at)),
+            countif(hash(solution_key) in (
+                select hash(solution_key) from {views.stored(root, "solution_metrics")}
+            )),
+            countif(instance_key in (
+                select instance_key from {views.stored(root, "instance_features")}
+            ))
+        from ({attempts})"""
     return key_of(plan.phase_keys[phase], database.sql(totals).fetchall())
 
 

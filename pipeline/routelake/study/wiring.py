@@ -34,13 +34,13 @@ def plan_for(workflow: Any) -> Plan:
     lock = ExitStack()
     atexit.register(lock.close)
     try:
-        settings = _settings(workflow)
+        settings, resources = _settings(workflow), workflow.resource_settings
         plan, _ = lock.enter_context(
             planned(
                 find_study(settings.get("study", DEFAULT_STUDY)),
                 str(settings.get("lake", DEFAULT_LAKE)),
                 retry_failed=str(settings.get("retry_failed")).lower() == "true",
-                cores=workflow.resource_settings.cores,
+                cores=None if resources.nodes else resources.cores,
                 tell=_tell,
             )
         )
