@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from routelake.search.compiler import inlined
+from routelake.search.compiler import inlined, widened
 
 Stream = NDArray[np.uint64]
 
@@ -35,4 +35,4 @@ def _next_32_bits(stream: Stream) -> int:
     mixed = stream[0]
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(mixed >> np.uint64(32))  # type: ignore[return-value]
+    return widened(mixed >> np.uint64(32))

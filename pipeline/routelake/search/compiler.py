@@ -6,6 +6,7 @@ kernel modules import with `from routelake.folder.module import name`.
 """
 
 import hashlib
+import logging
 import os
 import re
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from typing import Any, TypeVar
 
 import numba
 from llvmlite import binding
+from numba.core import event
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -46,6 +48,29 @@ def inlined(function: Function) -> Function:
     """Compile a small `routine` that is always merged into its callers."""
     options = {"_nrt": False, "no_cfunc_wrapper": True, "forceinline": True}
     return numba.njit(**options, error_model="numpy")(function)
+
+
+widened: Callable[[Any], int] = numba.int64
+"""Makes a constant or a narrow number a plain integer, so that callees compile only once."""
+
+
+class _CompileNotice(event.Listener):
+    """Says once why a first call is slow."""
+
+    is_given = False
+
+    def on_start(self, start: event.Event) -> None:
+        if not self.is_given and start.data["dispatcher"].__module__.startswith("routelake."):
+            self.is_given = True
+            logging.getLogger("routelake").warning(
+                "Compiling kernels, once. This can take a minute."
+            )
+
+    def on_end(self, end: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 @cache

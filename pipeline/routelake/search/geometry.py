@@ -5,13 +5,24 @@ import math
 from routelake.problem.distances import Floats
 from routelake.search.compiler import inlined
 
+Point = tuple[float, float]
+
 
 @inlined
 def edges_cross(xy: Floats, a: int, b: int, c: int, d: int) -> bool:
     """Whether edges a-b and c-d cross properly. Edges that only touch or overlap do not."""
-    return (_turn(xy, a, b, c) * _turn(xy, a, b, d) < 0) & (
-        _turn(xy, c, d, a) * _turn(xy, c, d, b) < 0
-    )
+    return segments_cross(point(xy, a), point(xy, b), point(xy, c), point(xy, d))
+
+
+@inlined
+def segments_cross(a: Point, b: Point, c: Point, d: Point) -> bool:
+    """`edges_cross`, for points."""
+    return (_turn(a, b, c) * _turn(a, b, d) < 0) & (_turn(c, d, a) * _turn(c, d, b) < 0)
+
+
+@inlined
+def point(xy: Floats, node: int) -> Point:
+    return xy[node, 0], xy[node, 1]
 
 
 @inlined
@@ -25,6 +36,5 @@ def offset_from_axis(xy: Floats, node: int, centre_x: float, centre_y: float) ->
 
 
 @inlined
-def _turn(xy: Floats, tail: int, head: int, node: int) -> float:
-    east, north = xy[head, 0] - xy[tail, 0], xy[head, 1] - xy[tail, 1]
-    return east * (xy[node, 1] - xy[tail, 1]) - north * (xy[node, 0] - xy[tail, 0])
+def _turn(tail: Point, head: Point, other: Point) -> float:
+    return (head[0] - tail[0]) * (other[1] - tail[1]) - (head[1] - tail[1]) * (other[0] - tail[0])

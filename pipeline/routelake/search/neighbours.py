@@ -33,6 +33,12 @@ def nearest_customers(instance: Instance, count: int) -> NDArray[np.int32]:
     return nearest
 
 
+def warm_up_neighbours(instance: Instance) -> None:
+    """Import what `nearest_customers` will need for this instance."""
+    if instance.customer_count > _LARGEST_SCAN:
+        import scipy.spatial  # noqa: F401
+
+
 def positions(instance: Instance) -> Floats:
     """Points in space whose straight distances rank pairs as the instance's convention does."""
     assert instance.coordinates is not None

@@ -15,7 +15,7 @@ from routelake.problem.distances import EARTH_RADIUS_KM, Convention, Floats
 from routelake.problem.instance import Instance
 from routelake.problem.solution import Solution
 from routelake.problem.verifier import TOLERANCE
-from routelake.search.compiler import inlined
+from routelake.search.compiler import inlined, widened
 from routelake.search.neighbours import locality_order, nearest_customers, positions
 
 Wholes = NDArray[np.int64]
@@ -123,6 +123,11 @@ def encode(instance: Instance, neighbour_count: int, *, dense: bool = False) -> 
 def place_of(network: Network, node: int) -> int:
     """Where a node of the route state is: each route's own depot node is at place 0."""
     return node if node <= network.customer_count else 0
+
+
+@inlined
+def neighbour_of(network: Network, node: int, rank: int) -> int:
+    return widened(network.neighbours[node, rank])
 
 
 @inlined

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from routelake.search.compiler import inlined, kernel, routine
+from routelake.search.compiler import inlined, kernel, routine, widened
 from routelake.search.network import Network, Walk, length, length_into
 
 Records = NDArray[Any]
@@ -47,7 +47,22 @@ def is_depot(network: Network, node: int) -> bool:
 
 @inlined
 def step(routes: Routes, node: int, forwards: bool) -> int:
-    return routes.nodes[node].after if forwards else routes.nodes[node].before
+    return widened(routes.nodes[node].after if forwards else routes.nodes[node].before)
+
+
+@inlined
+def after(routes: Routes, node: int) -> int:
+    return widened(routes.nodes[node].after)
+
+
+@inlined
+def before(routes: Routes, node: int) -> int:
+    return widened(routes.nodes[node].before)
+
+
+@inlined
+def route_of(routes: Routes, node: int) -> int:
+    return widened(routes.nodes[node].route)
 
 
 @inlined
@@ -92,7 +107,9 @@ def attach(network: Network, routes: Routes, customer: int, anchor: int) -> None
 
 
 @routine
-def rewrite(network: Network, routes: Routes, route: int, stops: Walk, start: int, end: int) -> None:
+def rewrite(
+    network: Network, routes: Routes, route: int, stops: Walk, start: int, end: int
+) -> None:
     """Make a route visit `stops[start:end]`, whichever routes those customers were in."""
     tail = depot = depot_of(network, route)
     load = travel = service = 0
@@ -136,7 +153,7 @@ def load_walk(network: Network, routes: Routes, walk: Walk) -> None:
     """Replace all routes by those of a walk. Customers that it leaves out are in no route."""
     for customer in range(network.customer_count + 1):
         routes.nodes[customer].route = routes.no_route
-    route, start = np.int64(0), np.int64(1)
+    route, start = widened(0), widened(1)
     for index in range(1, len(walk)):
         if walk[index] == 0:
             if index > start:
@@ -147,15 +164,15 @@ def load_walk(network: Network, routes: Routes, walk: Walk) -> None:
         rewrite(network, routes, empty, walk, start, start)
 
 
-@kernel
-def walk_of(network: Network, routes: Routes) -> Walk:
-    """The routes in use as one sequence, with a 0 before and after each."""
-    walk = np.zeros(len(routes.nodes), np.int32)
-    count = 1
+@inlined
+def write_walk(network: Network, routes: Routes, walk: Walk) -> int:
+    """Write the routes in use as one sequence, with a 0 before and after each; return its size."""
+    walk[0], count = 0, widened(1)
     for route in range(routes.no_route):
         if routes.totals[route].count > 0:
             count = copy_route(network, routes, route, walk, count) + 1
-    return walk[:count]
+            walk[count - 1] = 0
+    return count
 
 
 @inlined

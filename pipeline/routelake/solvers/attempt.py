@@ -49,7 +49,7 @@ def attempt(solver: Solver, instance: Instance, request: Request, parameters: An
     except DeclinedError as refusal:
         return Attempt(Status.DECLINED, str(refusal))
     measured: dict[str, Any] = {
-        "seconds": time.perf_counter() - started - answer.startup_seconds,
+        "seconds": time.perf_counter() - started - answer.startup_seconds - answer.idle_seconds,
         "cpu_seconds": max(0.0, _cpu_seconds() - cpu_started - answer.startup_seconds),
         "was_interrupted": answer.was_interrupted,
     }

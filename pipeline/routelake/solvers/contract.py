@@ -78,12 +78,14 @@ class Answer:
     """A solver's best routes, or None if it found none, and its progress towards them.
 
     `startup_seconds` is time that the budget does not cover, such as starting a Java machine.
+    `idle_seconds` is wall time after the budget in which the solver was paused.
     `was_interrupted` says that Ctrl-C cut the search short.
     """
 
     solution: Solution | None
     trace: tuple[TracePoint, ...] = ()
     startup_seconds: float = 0.0
+    idle_seconds: float = 0.0
     was_interrupted: bool = False
 
 

@@ -1,0 +1,45 @@
+"""Bringing a starting solution within the fleet limit."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from routelake.search.annealing import Annealer
+from routelake.search.chance import Stream
+from routelake.search.network import Network, Walk
+from routelake.search.scales import Scales
+
+_BURST = 500
+_MOST_BURSTS = 2000
+
+
+def route_count(walk: Walk) -> int:
+    return int(np.count_nonzero(walk == 0)) - 1
+
+
+def without_surplus_routes(network: Network, walk: Walk) -> Walk:
+    """Leave out the lightest routes, and their customers, until the fleet is enough."""
+    surplus = route_count(walk) - network.fleet_limit
+    if surplus <= 0:
+        return walk
+    route_of_step = np.cumsum(walk[:-1] == 0) - 1
+    loads = np.bincount(route_of_step, network.demands[walk[:-1]])
+    is_dropped = np.isin(route_of_step, np.argsort(loads, kind="stable")[:surplus])
+    return np.append(walk[:-1][~is_dropped], np.int32(0))
+
+
+def within_fleet(
+    network: Network, walk: Walk, stream: Stream, may_go_on: Callable[[], bool]
+) -> Walk | None:
+    """The first feasible solution that annealing meets, from a walk with too many routes."""
+    if route_count(walk) <= network.fleet_limit:
+        return walk
+    scales, annealer = Scales.of(network, walk), Annealer(network, stream)
+    annealer.set_prices(*scales.price_floors)
+    annealer.load(without_surplus_routes(network, walk))
+    customers = np.arange(1, network.customer_count + 1, dtype=np.int32)
+    for _ in range(_MOST_BURSTS):
+        if annealer.best_cost is not None or not may_go_on():
+            break
+        annealer.run(scales.burst(_BURST, (0.3, 0.3), removed=12, excess_share=0.0), customers)
+    return None if annealer.best_cost is None else annealer.best_walk()
