@@ -15,11 +15,12 @@ experiments:
     instances: XML100
     solvers:
       - published
-      - {name: gls, label: gls-10, budget: {iterations: 10}}
-      - {name: gls, label: gls-50, budget: {iterations: 50}}
-      - {name: gls, label: gls-250, budget: {iterations: 250}}
+      - {name: gls, label: gls-0, budget: {iterations: 0}}
+      - {name: gls, label: gls-100, budget: {iterations: 100}}
+      - {name: gls, label: gls-300, budget: {iterations: 300}}
+      - {name: gls, label: gls-1000, budget: {iterations: 1000}}
       - {name: cw64-ps, budget: {iterations: 0}}
-      - {name: ortools, budget: {iterations: 10}}
+      - {name: ortools, budget: {iterations: 15}}
 
   guidance:
     description: The same search with four rules for the edge to penalise, at equal time.

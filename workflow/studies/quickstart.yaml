@@ -15,18 +15,19 @@ experiments:
     description: One long run for a good solution, and short ones for worse solutions.
     instances: [class-6, varied]
     solvers:
-      - {name: routelake, budget: {iterations: 150_000}}
-      - {name: gls, label: gls-10, budget: {iterations: 10}}
-      - {name: gls, label: gls-50, budget: {iterations: 50}}
-      - {name: gls, label: gls-250, budget: {iterations: 250}}
+      - {name: routelake, budget: {iterations: 100_000}}
+      - {name: gls, label: gls-0, budget: {iterations: 0}}
+      - {name: gls, label: gls-100, budget: {iterations: 100}}
+      - {name: gls, label: gls-300, budget: {iterations: 300}}
+      - {name: gls, label: gls-1000, budget: {iterations: 1000}}
       - {name: cw64-ps, budget: {iterations: 0}}
-      - {name: ortools, budget: {iterations: 10}}
+      - {name: ortools, budget: {iterations: 15}}
 
   reference:
     description: A strong solver's costs on the unseen instances, which their gaps count from.
     instances: unseen
     solvers: routelake
-    budget: {iterations: 600_000}
+    budget: {iterations: 300_000}
 
   guidance:
     description: The same search with four rules for the edge to penalise, at equal time.
@@ -43,6 +44,6 @@ experiments:
 learning:
   experiments: training
   training_sets:
-    all-solvers: {gap: [1, 5]}
+    all-solvers: {gap: [1, 8]}
     # Made like a data set of Arnold and Sörensen, so their accuracy stands beside ours.
-    class-6-gls: {instances: class-6, gap: [1, 3], worse: [gls-10, gls-50, gls-250]}
+    class-6-gls: {instances: class-6, gap: [1, 3], worse: [gls-0, gls-100, gls-300, gls-1000]}
