@@ -75,7 +75,7 @@ def solve(instance: Instance, request: Request, _: Any) -> Answer:
     routes = [map(int, route.split()) for route in _ROUTE.findall(log)]
     reported = reports[-1].cost if reports else 0.0
     answer = answer_with_trace(instance, routes, reports, seconds, reported)
-    return replace(answer, startup_seconds=watch.elapsed() - seconds)
+    return replace(answer, startup_seconds=watch.elapsed() - seconds - paused, idle_seconds=paused)
 
 
 def _command(instance: Instance, path: Path, budget: float) -> list[str]:
