@@ -1,6 +1,6 @@
 # From the plan to measured runs. Jobs append to the lake, and their outputs are only markers.
 
-from routelake.study.stages import GUIDED, MODEL_FILE, PLAIN, TRAINING
+from routelake.study.stages import GUIDED
 
 WORK = plan.for_rule(plan.work)
 
@@ -13,24 +13,40 @@ onstart:
     wiring.publish(plan)
 
 
-rule compile:
+ruleorder: compile_metrics > compile_solvers
+
+
+rule compile_solvers:
+    input:
+        lambda wildcards: wiring.before_compiling(plan, wildcards.kernels),
     output:
-        touch(f"{WORK}/compiled-{{kernels}}"),
+        touch(wiring.compiled(plan, ["{kernels}"])),
     log:
         plan.log("compile-{kernels}"),
     threads: 1
     resources:
         mem_mb=growing(2000),
         runtime=growing(15),
-    params:
-        target=lambda wildcards: wiring.COMPILERS[wildcards.kernels],
     shell:
-        job("{params.target}")
+        job("compiling:compile_solvers", "{wildcards.kernels}")
+
+
+rule compile_metrics:
+    output:
+        touch(wiring.compiled(plan, [wiring.METRICS])),
+    log:
+        plan.log("compile-metrics"),
+    threads: 1
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(15),
+    shell:
+        job("compiling:compile_metrics")
 
 
 rule solve:
     input:
-        expand(rules.compile.output, kernels=wiring.COMPILERS),
+        lambda wildcards: wiring.compiled(plan, plan.kernels(wildcards.phase)),
     output:
         touch(f"{WORK}/{{phase}}/shards/{{shard}}.done"),
     log:
@@ -62,8 +78,7 @@ if GUIDED in plan.phase_keys:
 
     checkpoint plan_guided:
         input:
-            plan.output("learning", MODEL_FILE),
-            plan.measured(TRAINING, PLAIN),
+            wiring.before_guiding(plan),
         output:
             plan.for_rule(plan.guided_marker),
         log:

@@ -19,21 +19,12 @@ from routelake.lake.parts import MEASURED_KEYS, append_part, read_part
 from routelake.measure.registry import Metric, measure_instance, measure_walks
 from routelake.problem.distances import Floats
 from routelake.problem.errors import InputError
-from routelake.problem.solution import Solution
 from routelake.study.metrics import metrics_of
 from routelake.study.plan import Plan
 from routelake.study.wanted import Database, count_of, state_of
 
 _ROWS_PER_PART = 100_000
 _ROWS_PER_BATCH = 1000
-
-
-def compile_metrics(plan: Plan) -> None:
-    """Compile the metrics' kernels while another core compiles the solvers'."""
-    instance = InstanceReader(plan.lake).instance(min(plan.sources.values()), 0)
-    if instance.customer_count <= 2000:  # some features take time in the square of the size
-        measure_instance(instance)
-    measure_walks(instance, [Solution.of([range(1, instance.customer_count + 1)]).walk()])
 
 
 def measure(plan: Plan, phase: str) -> None:

@@ -167,6 +167,14 @@ class Plan(BaseModel):
     def measured_file(self, phase: str) -> Path:
         return self.work / phase / "measured"
 
+    def compiled_file(self, kernels: str) -> Path:
+        return self.work / f"compiled-{kernels}"
+
+    def kernels(self, *phases: str) -> set[str]:
+        """The solver modules that these phases need compiled."""
+        variants = (v for v in self.variants if self.phase_of[v.experiment] in phases)
+        return {variant.kernels for variant in variants if variant.kernels}
+
     def shard_file(self, phase: str, shard: str, kind: str) -> Path:
         return self.work / phase / "shards" / f"{shard}.{kind}"
 

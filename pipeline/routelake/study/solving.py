@@ -1,9 +1,8 @@
-"""The jobs that compile kernels and that make a shard's runs."""
+"""The job that makes a shard's runs."""
 
 import json
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -14,28 +13,13 @@ from routelake.lake.run_store import RunWriter
 from routelake.problem.errors import InputError
 from routelake.solvers.attempt import Status
 from routelake.solvers.contract import Budget, Request, Solver
-from routelake.solvers.registry import BUILT_IN, parse_parameters
+from routelake.solvers.registry import parse_parameters
 from routelake.solvers.spec import SolverSpec
 from routelake.solvers.supervisor import Deadlines, Supervisor
 from routelake.study.plan import Plan
 
 _SECONDS_BETWEEN_COUNTS = 1.0
 _OWN_COLUMNS = ("run_key", "instance_key", "seed", "budget_seconds")
-
-
-def compile_solvers(plan: Plan) -> None:
-    """Fill the kernel cache once, or each shard would compile the same code side by side."""
-    reader = InstanceReader(plan.lake)
-    pairs = {
-        (variant.spec, plan.sources[group])
-        for variant in plan.variants
-        if variant.spec.name in BUILT_IN and plan.remaining[plan.phase_of[variant.experiment]].runs
-        for group in plan.study.experiments[variant.experiment].instances
-    }
-    for spec, source in pairs:
-        if (warm_up := spec.load().warm_up) is not None:
-            with suppress(Exception):  # each run meets the same fault, and stores it as its reason
-                warm_up(reader.instance(source, 0))
 
 
 def solve(plan: Plan, phase: str, shard: str) -> None:

@@ -28,6 +28,8 @@ class Variant:
         `[None]` for a solver without randomness.
     own_model
         The lake's copy of a model file that the study names.
+    kernels
+        The module of a built-in solver that must be compiled.
     """
 
     experiment: str
@@ -41,6 +43,7 @@ class Variant:
     batch: str | None
     needs_trained_model: bool
     own_model: Path | None
+    kernels: str | None
 
 
 def variants_of(file: StudyFile, lake: Lake) -> list[Variant]:
@@ -79,6 +82,7 @@ class _Speller:
         budget = arm.budget or experiment.budget
         assert budget is not None
         own_model = arm.model and self._kept_model(arm.model)
+        module = BUILT_IN.get(arm.name, "").partition(":")[0].rpartition(".")[2]
         for label, settings in arm.grid_points():
             parameters = parameter_values(parse_parameters(solver, settings))
             yield Variant(
@@ -93,6 +97,7 @@ class _Speller:
                 batch=(experiment.batch or name) if budget.is_timed else None,
                 needs_trained_model=needs_trained_model,
                 own_model=own_model,
+                kernels=module if module and "numba" in solver.packages else None,
             )
 
     def _kept_model(self, model: Path) -> Path:

@@ -4,7 +4,7 @@ import atexit
 import os
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -14,12 +14,12 @@ from routelake.lake.layout import DEFAULT_LAKE, shown_path
 from routelake.problem.errors import InputError
 from routelake.study.locator import DEFAULT_STUDY, find_study
 from routelake.study.plan import Plan
-from routelake.study.stages import GUIDED
+from routelake.study.stages import GUIDED, MODEL_FILE, PLAIN, TRAINING
 
 PLAN_VARIABLE = "ROUTELAKE_PLAN"
 """Names the plan's file to each Snakemake process that must read it and not plan again."""
 
-COMPILERS = {"solvers": "solving:compile_solvers", "metrics": "measuring:compile_metrics"}
+METRICS = "metrics"
 
 _SETTINGS = ("lake", "study", "retry_failed")
 _tell = partial(print, file=sys.stderr)
@@ -102,11 +102,31 @@ def growing(amount: float | Callable[[Any], float]) -> Callable[..., int]:
     return resource
 
 
+def compiled(plan: Plan, kernels: Iterable[str]) -> list[str]:
+    return [plan.for_rule(plan.compiled_file(name)) for name in sorted(kernels)]
+
+
+def before_compiling(plan: Plan, kernels: str) -> list[str]:
+    """Guided solvers are built on the others, so they wait and find those compiled."""
+    busy = (phase for phase, left in plan.remaining.items() if left.runs and phase != GUIDED)
+    earlier = plan.kernels(*busy)
+    return [] if kernels in earlier else compiled(plan, earlier)
+
+
+def before_guiding(plan: Plan) -> list[str]:
+    """The model and all other runs. Guided solvers compile meanwhile, if they have runs to make."""
+    kernels = plan.kernels(GUIDED) if plan.remaining[GUIDED].runs else set()
+    model = plan.output("learning", MODEL_FILE)
+    return [model, *plan.measured(TRAINING, PLAIN), *compiled(plan, kernels)]
+
+
 def before_measuring(plan: Plan, checkpoints: Any, phase: str) -> list[str]:
     """A phase's shards, and the phase before it, which may make runs that both want."""
     if phase == GUIDED:
         earlier = list(checkpoints.plan_guided.get().output)
     else:
         earlier = plan.measured()[: list(plan.phase_keys).index(phase)]
-    shards = (plan.shard_file(phase, name, "done") for name in plan.shards(phase))
-    return [*earlier, *map(plan.for_rule, shards)]
+    shards = [plan.for_rule(plan.shard_file(phase, name, "done")) for name in plan.shards(phase)]
+    # Compiling ahead pays only while other jobs compile or solve beside it.
+    is_worth_compiling = shards and plan.width > 1 and plan.kernels(phase)
+    return [*earlier, *shards, *compiled(plan, [METRICS] if is_worth_compiling else [])]
