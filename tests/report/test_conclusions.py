@@ -61,11 +61,22 @@ def test_extra_time_and_failures_stand_beside_a_gain():
         "mine has lower gaps than base (with more time) only where it has a result. "
         "It left 1 instance unsolved."
     )
-    assert "1.50 times the time and 3.00 times the CPU time" in verdict.support[0]
+    assert "1.5 times the time and 3 times the CPU time" in verdict.support[0]
     assert (
         standing.headline == "base has the lowest mean gap of those that solved the most: 13.00%."
     )
     assert caution.headline == "1 run failed and 7 runs over budget."
+
+
+def test_a_busy_machine_is_named():
+    lake = ScriptedLake(["base", "mine"])
+    instance = lake.instance()
+    lake.run("base", instance, 102, cpu_seconds=5)
+    lake.run("mine", instance, 101)
+    verdict, _, caution = conclusions(lake)
+    assert "in equal time and 2 times the CPU time" in verdict.support[0]
+    assert caution.headline == "Timed runs did not have a whole core."
+    assert "time: base 5.00\N{NO-BREAK SPACE}s in 10.00\N{NO-BREAK SPACE}s." in caution.support[0]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from routelake.report.findings import Finding, Findings, counted, listed
+from routelake.report.findings import Findings, counted, listed
 from routelake.report.outline import ExperimentOutline
 from routelake.report.verdicts import Verdict, judge
 
@@ -13,6 +13,8 @@ Tone = Literal["gain", "loss", "unclear", "fact", "caution"]
 
 _MOST_SOLVERS = 5
 _EQUAL_TIME = 0.05
+_FAIR_SHARE = 0.8
+_CLOCK_SLACK = 0.02
 
 _PHRASES: dict[Verdict, tuple[Tone, str]] = {
     Verdict.BETTER: ("gain", "beats {}"),
@@ -39,7 +41,7 @@ class Conclusion:
 
 def experiment_conclusions(findings: Findings, experiment: ExperimentOutline) -> list[Conclusion]:
     """The standing, the verdicts on the leading solvers, and whatever went wrong."""
-    cautions = list(_cautions(findings, experiment.name))
+    cautions = [*_cautions(findings, experiment.name), *_starvation(findings)]
     if experiment.is_training and not experiment.pairs:
         return cautions
     yardsticks = defaultdict(list)
@@ -105,7 +107,7 @@ def _handicap(findings: Findings, label: str, other: str) -> str:
     difference = findings.get("gap_difference", label, other)
     if difference is None or not difference.value:
         return ""
-    ratios = [ratio.value or 1 for ratio in _time_ratios(findings, label, other)]
+    ratios = _time_ratios(findings, label, other).values()
     if difference.value < 0:
         return " (with more time)" if max(ratios, default=1) > 1 + _EQUAL_TIME else ""
     return " (with less time)" if min(ratios, default=1) < 1 - _EQUAL_TIME else ""
@@ -133,20 +135,38 @@ def _evidence(findings: Findings, label: str, other: str) -> Iterator[str]:
             yield f"That leaves out {instances} that {solver} solved and {loser} did not."
 
 
-def _time_ratios(findings: Findings, label: str, other: str) -> list[Finding]:
-    """Wall time and CPU time, as measured and not as budgeted; or neither."""
-    wall, cpu = (findings.get(f"{n}_ratio", label, other) for n in ("seconds", "cpu_seconds"))
-    return [wall, cpu] if wall and cpu and wall.value and cpu.value else []
+def _time_ratios(findings: Findings, label: str, other: str) -> dict[str, float]:
+    """As measured, not as budgeted."""
+    names = {"time": "seconds_ratio", "CPU time": "cpu_seconds_ratio"}
+    ratios = {clock: findings.get(name, label, other) for clock, name in names.items()}
+    return {clock: ratio.value for clock, ratio in ratios.items() if ratio and ratio.value}
 
 
 def _time_taken(findings: Findings, label: str, other: str) -> str:
-    if not (ratios := _time_ratios(findings, label, other)):
+    ratios = _time_ratios(findings, label, other)
+    if "time" not in ratios:
         return ""
-    wall, cpu = (ratio.value or 1 for ratio in ratios)
-    time = "equal time" if abs(wall - 1) <= _EQUAL_TIME else f"{ratios[0].figure} times the time"
-    if abs(cpu / wall - 1) > _EQUAL_TIME:
-        return f", in {time} and {ratios[1].figure} times the CPU time"
-    return f", in {time}"
+    if abs(ratios.get("CPU time", 0) / ratios["time"] - 1) <= _EQUAL_TIME:
+        del ratios["CPU time"]
+    return ", in " + listed(
+        f"equal {clock}" if abs(ratio - 1) <= _EQUAL_TIME else f"{ratio:.3g} times the {clock}"
+        for clock, ratio in ratios.items()
+    )
+
+
+def _starvation(findings: Findings) -> Iterator[Conclusion]:
+    """Budgets are wall time, so on a busy machine solvers get less than the study meant."""
+    starved = []
+    for row in findings.named("mean_budget_seconds"):
+        wall, cpu = (findings.get(f"mean_{n}", row.subject) for n in ("seconds", "cpu_seconds"))
+        if wall and cpu and (cpu.value or 0) < _FAIR_SHARE * (wall.value or 0) - _CLOCK_SLACK:
+            starved.append(f"{row.subject} {cpu.figure} in {wall.figure}")
+    if starved:
+        support = (
+            f"Mean CPU time in mean wall time: {listed(starved[:_MOST_SOLVERS])}. Unless a solver "
+            "waits by design, the machine was busy; time the runs again under a new batch label."
+        )
+        yield Conclusion("caution", "Timed runs did not have a whole core.", [support])
 
 
 def _cautions(findings: Findings, experiment: str) -> Iterator[Conclusion]:
