@@ -3,6 +3,7 @@
 import contextlib
 import os
 import random
+import resource
 import shutil
 import signal
 import subprocess
@@ -41,9 +42,9 @@ def undisturbed(tmp_path_factory):
     return bench
 
 
-def snakemake(bench, *arguments):
-    words = [*SNAKEMAKE, "--cores", "1", "--configfile", bench.file.name, *arguments]
-    return subprocess.run(words, cwd=bench.folder, capture_output=True, text=True, check=False)
+def snakemake(bench, **options):
+    words = [*SNAKEMAKE, "--cores", "1", "--configfile", bench.file.name]
+    return subprocess.run(words, cwd=bench.folder, capture_output=True, text=True, **options)
 
 
 def start(bench, *arguments):
@@ -126,6 +127,18 @@ def test_ctrl_c_and_kill_end_the_jobs_and_keep_the_finished_runs(tmp_path, send,
     output, _ = process.communicate()
     assert process.returncode == 128 + number, output
     assert 3 <= bench.count("runs where status = 'solved'") == bench.count("runs") < 1000
+
+
+def test_a_disk_too_full_for_the_catalog_is_one_message(tmp_path):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    bench = Bench(tmp_path).write()
+    result = snakemake(bench, preexec_fn=limit_file_size)
+    assert result.returncode == 2
+    assert "File too large. All that was stored is safe" in result.stderr
+    assert "Traceback" not in result.stderr
+    assert bench.run() == {"solve": 6}
 
 
 def test_a_failing_metric_is_one_message_and_costs_no_run(tmp_path):

@@ -156,6 +156,9 @@ class Lake:
             except BlockingIOError:
                 tell(f"Another command is changing {self.root}; waiting for it to end.")
                 fcntl.flock(lock, fcntl.LOCK_EX)
+            except OSError as error:
+                cause = f"a lake needs a file system that supports flock: {error.strerror}"
+                raise InputError(cause, self.root) from None
             self._sweep_drafts()
             yield lock
 

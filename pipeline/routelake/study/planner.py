@@ -27,10 +27,10 @@ def make_plan(
 ) -> Plan:
     """Plan what is missing. The caller holds the lake's lock until the last job has ended."""
     study = file.study
-    variants = variants_of(file, lake)
-    measures = _measures(file)
     _set_damage_aside(lake, tell)
     add_empty_parts(lake)
+    variants = variants_of(file, lake)
+    measures = _measures(file)
     sources = store_groups(file, lake, tell)
     with bare_connection() as database:
         create_members(database, study.name, lake, sources)

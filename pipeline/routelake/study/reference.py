@@ -72,7 +72,7 @@ def _type_of(schema: dict[str, Any], section: type[Section]) -> str:
     if "anyOf" in schema:
         choices = (choice for choice in schema["anyOf"] if choice.get("type") != "null")
         return " or ".join(_type_of(choice, section) for choice in choices)
-    match schema.get("type"):
+    match schema.get("type", ""):
         case "array":
             return f"list of {_type_of(schema.get('items') or schema['prefixItems'][0], section)}"
         case "object":

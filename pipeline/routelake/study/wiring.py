@@ -4,12 +4,13 @@ import atexit
 import os
 import shlex
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from routelake.lake.files import explaining_disk_faults
 from routelake.lake.layout import DEFAULT_LAKE, shown_path
 from routelake.problem.errors import InputError
 from routelake.study.locator import DEFAULT_STUDY, find_study
@@ -33,7 +34,7 @@ def plan_for(workflow: Any) -> Plan:
 
     lock = ExitStack()
     atexit.register(lock.close)
-    try:
+    with _ending_on_bad_input():
         settings, resources = _settings(workflow), workflow.resource_settings
         plan, _ = lock.enter_context(
             planned(
@@ -44,9 +45,6 @@ def plan_for(workflow: Any) -> Plan:
                 tell=_tell,
             )
         )
-    except InputError as error:
-        _tell(f"Error: {error}")
-        sys.exit(2)
     os.environ.update(job_environment(plan))
     # Snakemake calls no handler when there is nothing to do, but the last words are due then too.
     atexit.register(_say_last_words, plan, Path.cwd())
@@ -81,7 +79,18 @@ def _say_last_words(plan: Plan, folder: Path) -> None:
 def publish(plan: Plan) -> None:
     from routelake.study import publishing
 
-    publishing.publish(plan)
+    with _ending_on_bad_input(), explaining_disk_faults(plan.lake.root):
+        publishing.publish(plan)
+
+
+@contextmanager
+def _ending_on_bad_input() -> Iterator[None]:
+    """One message and exit code 2, where Snakemake would print a traceback."""
+    try:
+        yield
+    except InputError as error:
+        _tell(f"Error: {error}")
+        sys.exit(2)
 
 
 def command(plan: Plan, target: str, *arguments: str) -> str:
