@@ -89,7 +89,10 @@ def test_check_recosts(run):
 
 def test_check_reports_a_wrong_stated_cost(run, tmp_path):
     save(tmp_path, BEST_ROUTES.replace("500", "499"), "best.sol")
-    assert "The stated cost of 499 is not the cost" in run("check tiny.vrp best.sol")[1]
+    code, output, _ = run("check tiny.vrp best.sol")
+    assert code == 1
+    assert "The stated cost of 499 is not the cost" in output
+    assert run("check tiny.vrp best.sol --distances exact")[0] == 0
 
 
 def test_check_exits_with_1_when_infeasible(run, tmp_path):

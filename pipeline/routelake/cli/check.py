@@ -21,7 +21,7 @@ def command(
     matrix: options.Matrix = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Verify and recost a solution. Exits with 1 if it is infeasible."""
+    """Verify and recost a solution. Exits with 1 if it is infeasible or misstates its cost."""
     result = check(
         instance,
         solution,
@@ -41,5 +41,7 @@ def command(
             say(f"Cost {cost_in_words(result.cost, result.distances, result.objective)}")
         if result.stated_cost_differs:
             say(f"The stated cost of {result.stated_cost:.15g} is not the cost of these routes")
-    if not result.feasible:
+    # Asking for another convention is asking for another cost.
+    is_misstated = result.stated_cost_differs and distances is None and objective is None
+    if is_misstated or not result.feasible:
         raise typer.Exit(1)
