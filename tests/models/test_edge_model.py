@@ -10,7 +10,7 @@ from learn.sweeps import swept
 from routelake.learn import boosting
 from routelake.learn.edges import edge_examples, save_edge_model, train_edge_model
 from routelake.measure.edge_features import EDGE_FEATURES, edge_features
-from routelake.models import edge_model
+from routelake.models import edge_model, forest
 from routelake.models.edge_model import EdgeModel
 from routelake.problem.errors import InputError
 
@@ -32,6 +32,12 @@ def test_xgboost_reads_the_file_and_agrees_on_all_pairs(stored, monkeypatch):
     expected = xgboost.Booster(model_file=stored).predict(data)
     np.testing.assert_allclose(chances.ravel(), expected, atol=1e-6)
     np.testing.assert_array_equal(chances, chances.T)
+
+
+def test_warming_up_without_a_model_compiles_what_a_model_needs(stored, cross):
+    EdgeModel.warm_up()
+    EdgeModel.load(stored).probabilities(cross, 0, [1, 2])
+    assert len(forest._margins.signatures) == 1
 
 
 def test_prediction_imports_no_training_library(stored):

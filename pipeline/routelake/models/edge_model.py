@@ -41,7 +41,9 @@ class EdgeModel:
             chances[batch] = forest.probabilities(self.stored.forest, rows.take(columns, axis=1))
         return chances.reshape(ends[0].shape)
 
-    def warm_up(self) -> None:
+    @staticmethod
+    def warm_up() -> None:
         """Compile or load the kernels, so that a solver's clock need not cover that."""
         corners = np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]])
-        self.probabilities(Instance("", np.arange(4.0), 9, Convention.EXACT, corners), 0, 1)
+        blank = EdgeModel(StoredModel(forest.treeless(len(EDGE_FEATURES)), FEATURE_REVISIONS))
+        blank.probabilities(Instance("", np.arange(4.0), 9, Convention.EXACT, corners), 0, 1)

@@ -52,6 +52,12 @@ def flatten(learner: Mapping[str, Any]) -> Forest:
     )
 
 
+def treeless(feature_count: int) -> Forest:
+    """A forest that gives even odds, and has the types of any other."""
+    none, no_links = np.empty(0, np.uint32), np.empty((0, 3), np.uint32)
+    return Forest(none, none, none, np.empty(0, np.float32), no_links, 0.0, feature_count)
+
+
 def probabilities(forest: Forest, rows: NDArray[np.floating]) -> Floats:
     """The probability of the positive class for each row of features. NaN means missing."""
     if rows.ndim != 2 or rows.shape[1] != forest.feature_count:
