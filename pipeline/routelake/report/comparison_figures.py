@@ -66,12 +66,18 @@ def convergence_figure(curves: dict[str, np.ndarray], time_unit: str) -> Figure:
         axes.yaxis.set_major_locator(
             LogLocator(subs=(1, 2, 5) if gaps.max() < 300 * gaps.min() else (1,))
         )
+    else:
+        bottom, top = axes.get_ylim()
+        axes.set_ylim(bottom=max(bottom, min(gaps.min(), 0) - 0.03 * abs(top)))
     times = np.concatenate([curve[0] for curve in curves.values()])
-    if times.max() < 30 * times.min():
+    if times.max() < 10 * times.min():
         axes.set_xlim(times.min() / 2, times.max() * 2)
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    if times.max() < 100 * times.min():
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(FuncFormatter(lambda number, _: f"{number:zg}"))
+        axis.set_major_formatter(
+            FuncFormatter(lambda number, _: f"{number:zg}".replace("-", "\N{MINUS SIGN}"))
+        )
         axis.set_minor_formatter(NullFormatter())
     axes.grid(True)
     labels = [short(label) for label in curves]

@@ -58,8 +58,9 @@ def _standing(findings: Findings) -> Conclusion:
     if gap is None or share is None:
         return Conclusion("caution", "No solver has a result on any instance.", [])
     if not others and gap.against == "best in this lake":
-        headline = f"{first} solved {counted(gap.count, 'instance')}, with no rival to judge it by."
-    elif others:
+        solved = f"{first} solved {counted(gap.count, 'instance')}"
+        return Conclusion("fact", f"{solved}, with no rival or published cost to judge it by.", [])
+    if others:
         among = "" if _solved_alike(findings) else " of those that solved the most"
         headline = f"{first} has the lowest mean gap{among}: {gap.figure}."
     else:
@@ -132,7 +133,7 @@ def _evidence(findings: Findings, label: str, other: str) -> Iterator[str]:
     for name, solver, loser in [("forfeits", other, label), ("walkovers", label, other)]:
         if number := findings.total(name, label, other):
             instances = counted(number, "instance")
-            yield f"That leaves out {instances} that {solver} solved and {loser} did not."
+            yield f"Not compared: {instances} that {solver} solved and {loser} did not."
 
 
 def _time_ratios(findings: Findings, label: str, other: str) -> dict[str, float]:

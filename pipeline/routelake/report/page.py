@@ -44,7 +44,7 @@ def page_content(
     findings = Findings.load(lake, outline.name)
     learnt = findings.of(None)
     failures, more_failures = find_failures(lake, outline.name)
-    experiments = sorted(outline.experiments, key=lambda experiment: experiment.is_training)
+    experiments = sorted(outline.experiments, key=lambda each: (each.is_training, not each.pairs))
     with figure_style():
         return {
             "study": outline,

@@ -39,7 +39,8 @@ def save_route_map(instance: Instance, solution: Solution, path: str | PathLike[
 
 def route_map(plane: np.ndarray, solution: Solution, inches: float = 4.6) -> Figure:
     """Routes in colour, with their legs to and from the depot faint, as those hide the shapes."""
-    figure = Figure(figsize=(inches, inches))
+    across, up = np.ptp(plane, axis=0)
+    figure = Figure(figsize=(inches, inches * (max(up / across, 0.5) if up < across else 1)))
     axes = figure.add_subplot(aspect="equal")
     axes.set_axis_off()
     customers = len(plane) - 1

@@ -73,7 +73,8 @@ def find_specimens(
     Where the runs of every instance cost the same there is one map; without coordinates, none.
     """
     sources = [(_TRAINING_PAIRS, name) for name in outline.training_sets]
-    sources += [(_RESULT_PAIRS, experiment.name) for experiment in outline.experiments]
+    rivals_first = sorted(outline.experiments, key=lambda experiment: not experiment.pairs)
+    sources += [(_RESULT_PAIRS, experiment.name) for experiment in rivals_first]
     for pairs, name in sources:
         query = _TYPICAL.format(pairs=pairs)
         rows = lake.execute(query, {"study": outline.name, "name": name}).fetchall()
