@@ -74,6 +74,7 @@ def test_there_are_vehicles_enough_when_no_two_customers_can_share(name):
 def test_a_timed_run_has_a_falling_trace_in_the_users_units(name):
     instance = scattered(60, distances=Convention.EXACT)
     result = run(name, instance, Budget(seconds=0.6))
+    assert result.cpu_seconds > 0
     assert result.trace[-1].cost == result.cost
     assert all(result.cost <= point.cost < 2 * result.cost for point in result.trace)
     assert all(0 <= point.seconds <= result.seconds + 0.01 for point in result.trace)
@@ -111,7 +112,7 @@ while times[-1] - times[0] < 3 and (len(times) < 2 or times[-1] - times[-2] < 0.
     times.append(time.time())
 print(times[-1] - times[-2])
 """
-    log, paused = ails._run([sys.executable, "-c", stand_in], budget=0.1)
+    log, paused, _ = ails._run([sys.executable, "-c", stand_in], budget=0.1)
     assert 0.3 < paused <= float(log.split()[-1]) + 0.1
 
 

@@ -14,6 +14,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
@@ -21,6 +22,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import psutil
 
 from routelake.problem.distances import Convention
 from routelake.problem.errors import InputError
@@ -56,7 +58,7 @@ _SEARCH_TIME = re.compile(r"^Time: (\S+)", re.MULTILINE)
 
 def solve(instance: Instance, request: Request, _: Any) -> Answer:
     """Run AILS-II, charged by its own clock, which starts once it has read the instance."""
-    watch, budget = Stopwatch(), request.budget.seconds
+    watch, own_cpu, budget = Stopwatch(), time.process_time(), request.budget.seconds
     assert budget is not None
     check_memory("ails", instance, 6 if instance.distances in _NATIVE_CONVENTIONS else 48)
     check_fleet("ails", instance)
@@ -65,7 +67,7 @@ def solve(instance: Instance, request: Request, _: Any) -> Answer:
     with tempfile.TemporaryDirectory(prefix="routelake-") as scratch:
         path = Path(scratch, "instance.vrp")
         scale = _write(instance, path)
-        log, paused = _run(_command(instance, path, budget), budget)
+        log, paused, java_startup = _run(_command(instance, path, budget), budget)
 
     seconds = float(_SEARCH_TIME.findall(log)[0]) - paused
     reports = [
@@ -75,7 +77,11 @@ def solve(instance: Instance, request: Request, _: Any) -> Answer:
     routes = [map(int, route.split()) for route in _ROUTE.findall(log)]
     reported = reports[-1].cost if reports else 0.0
     answer = answer_with_trace(instance, routes, reports, seconds, reported)
-    return replace(answer, startup_seconds=watch.elapsed() - seconds - paused, idle_seconds=paused)
+    # On a busy machine, starting takes far more wall time than CPU time; the rest was idle.
+    startup = java_startup + time.process_time() - own_cpu
+    return replace(
+        answer, startup_seconds=startup, idle_seconds=watch.elapsed() - seconds - startup
+    )
 
 
 def _command(instance: Instance, path: Path, budget: float) -> list[str]:
@@ -90,8 +96,8 @@ def _command(instance: Instance, path: Path, budget: float) -> list[str]:
     return [find_java(), *_JAVA_OPTIONS, *(str(word) for pair in options.items() for word in pair)]
 
 
-def _run(command: list[str], budget: float) -> tuple[str, float]:
-    """The log of a search of `budget` seconds, and how long the search was paused.
+def _run(command: list[str], budget: float) -> tuple[str, float, float]:
+    """The log of a search of `budget` seconds, its pause, and the CPU seconds before it began.
 
     AILS-II paces itself by the exact limit, but stops only at the next whole second. Pausing it
     between the two gives it its budget and no more.
@@ -108,7 +114,7 @@ def _run(command: list[str], budget: float) -> tuple[str, float]:
             text = log.whole()
             if java.wait():
                 raise SolverError(explain_exit(java.returncode))
-            return text, paused
+            return text, paused, log.startup_cpu_seconds
         finally:
             java.kill()
 
@@ -119,6 +125,8 @@ class _Log:
     def __init__(self, java: "subprocess.Popen[str]") -> None:
         self._lines: list[str] = []
         self._clock_started = math.inf
+        self._java, self._since_launch = psutil.Process(java.pid), Stopwatch()
+        self.startup_cpu_seconds = 0.0
         self._reader = threading.Thread(target=self._read, args=[java.stdout], daemon=True)
         self._reader.start()
 
@@ -127,7 +135,16 @@ class _Log:
             self._lines.append(line)
             if progress := _PROGRESS.match(line):
                 started = time.perf_counter() - float(progress[3])
+                is_first = self._clock_started == math.inf
                 self._clock_started = min(self._clock_started, started)
+                if is_first:
+                    self._note_startup(searched=float(progress[3]))
+
+    def _note_startup(self, searched: float) -> None:
+        # Nothing is printed as the search begins, so CPU time so far is split by wall time.
+        share = max(0.0, 1 - searched / self._since_launch.elapsed())
+        with suppress(psutil.NoSuchProcess):
+            self.startup_cpu_seconds = share * sum(self._java.cpu_times()[:2])
 
     def search_seconds(self) -> float:
         return time.perf_counter() - self._clock_started
