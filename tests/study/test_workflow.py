@@ -36,9 +36,7 @@ STUDY = {
 def undisturbed(tmp_path_factory):
     """All three phases on one core, by plain Snakemake, under an awkward path."""
     bench = Bench(tmp_path_factory.mktemp("whole") / "mes tournées d'été").write(**STUDY)
-    started = time.monotonic()
     bench.result = snakemake(bench)
-    bench.seconds = time.monotonic() - started
     return bench
 
 
@@ -84,20 +82,35 @@ def test_a_second_call_does_nothing_even_after_a_move(undisturbed, tmp_path):
     assert times_of(moved) == before
 
 
+def await_random_moment(bench, process, jobs, chance):
+    """Some way past the start of so many jobs, which reaches all steps on any machine."""
+    started = time.time()
+    while process.poll() is None:
+        with contextlib.suppress(FileNotFoundError):
+            steps = [*bench.lake.glob("lock"), *bench.lake.glob("logs/*/*")]
+            if sum(step.stat().st_ctime > started or step.name == "lock" for step in steps) > jobs:
+                break
+        time.sleep(0.05)
+    longest = max(time.time() - started, 2) / (jobs + 1)
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(chance.uniform(0, longest))
+
+
 def test_a_killed_run_on_two_cores_resumes_to_the_same_tables(undisturbed, tmp_path):
     bench, chance = Bench(tmp_path).write(**STUDY), random.Random(0)
-    kills, patience = int(os.environ.get("ROUTELAKE_KILLS", 3)), undisturbed.seconds / 2
+    kills = int(os.environ.get("ROUTELAKE_KILLS", 3))
+    most_jobs = max(3, 12 // kills)
     while kills:
         process = start(bench, "--", "--cores", "2")
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            output, _ = process.communicate(timeout=chance.uniform(0.5, patience))
-            assert process.returncode == 0, output
+        await_random_moment(bench, process, chance.randint(0, most_jobs), chance)
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.communicate()
+            kills -= 1
+        else:  # it ended first, so check its tables and begin again
+            assert process.returncode == 0, process.communicate()[0]
             assert_same_tables(bench.lake, undisturbed.lake)
-            shutil.rmtree(bench.lake)  # it was too quick for us, so begin again
-            continue
-        os.killpg(process.pid, signal.SIGKILL)
-        process.communicate()
-        kills -= 1
+            shutil.rmtree(bench.lake)
     result = bench.command("run", bench.file.name, "--", "--cores", "2")
     assert result.returncode == 0, result.stderr
     assert_same_tables(bench.lake, undisturbed.lake)
