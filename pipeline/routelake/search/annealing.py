@@ -8,8 +8,8 @@ import numpy as np
 from routelake.search.chance import Stream, below, uniform
 from routelake.search.compiler import inlined, kernel, routine, widened
 from routelake.search.network import NO_LIMIT, Network, Walk, length
-from routelake.search.recreate import queue_removed, reinsert, undo_insertions
-from routelake.search.routes import Routes, new_routes
+from routelake.search.recreate import offer_roomy_route, queue_removed, reinsert, undo_insertions
+from routelake.search.routes import Routes, new_routes, write_walk
 from routelake.search.ruin import remove_strings
 from routelake.search.tail_exchange import Exchanged, exchange_tails, undo_exchange
 from routelake.search.trial import (
@@ -24,22 +24,26 @@ from routelake.search.trial import (
     write_best,
 )
 
-_TAIL_EXCHANGE_CHANCE = 0.3
-_PRICE_RISE = 0.3
-_PRICE_RANGE = 1e6
+_TAIL_EXCHANGE_CHANCE = 0.8
+_PRICE_RISE = 0.15
+_PRICE_RANGE = 1e16
+
+PRICES = ["load_price", "length_price"]
 
 
 class Burst(NamedTuple):
     """A stretch of annealing. Temperatures are in the network's unit of length.
 
-    Prices settle where a route breaks its limits for `excess_share` of the time, but never fall
+    Prices adapt every `repricing_period` iterations. They settle where a route breaks its limits for `excess_share` of the time, but never fall
     below the two floors.
     """
 
     iterations: int
     first_temperature: float
     last_temperature: float
-    mean_removed: float
+    longest_string: float
+    most_strings: float
+    repricing_period: int
     excess_share: float
     load_price_floor: float
     length_price_floor: float
@@ -64,19 +68,22 @@ class Annealer:
         self.trial.accounts["length_price"] = length_price
 
     def raise_prices(self, factor: float) -> None:
-        self.trial.accounts["load_price"] *= factor
-        self.trial.accounts["length_price"] *= factor
+        for name in PRICES:
+            self.trial.accounts[name] = np.minimum(self.trial.accounts[name] * factor, 1e30)
 
-    def load(self, walk: Walk) -> None:
-        """Start from a walk within the fleet limit, and insert the customers that it lacks."""
-        _load(self.network, self.routes, self.trial, walk)
+    def load(self, walk: Walk, *, completes: bool = True) -> None:
+        """Start from a walk within the fleet limit. Customers that it lacks go in, or stay out."""
+        _load(self.network, self.routes, self.trial, walk, completes)
 
     def run(self, burst: Burst, seeds: Walk) -> bool:
         """Anneal around the seed customers. Says whether the solution was ever feasible."""
         return _run(self.network, self.routes, self.trial, burst, seeds) > 0
 
     def best_walk(self) -> Walk:
-        return _best_walk(self.network, self.routes, self.trial)
+        return _walk(self.network, self.routes, self.trial, True)
+
+    def current_walk(self) -> Walk:
+        return _walk(self.network, self.routes, self.trial, False)
 
 
 @kernel
@@ -89,14 +96,17 @@ def edge_lengths(network: Network, walk: Walk) -> np.ndarray:
 
 
 @kernel
-def _load(network: Network, routes: Routes, trial: Trial, walk: Walk) -> None:
-    _load_and_complete(network, routes, trial, walk)
+def _load(network: Network, routes: Routes, trial: Trial, walk: Walk, completes: bool) -> None:
+    _load_and_complete(network, routes, trial, walk, completes)
 
 
 @kernel
-def _best_walk(network: Network, routes: Routes, trial: Trial) -> Walk:
+def _walk(network: Network, routes: Routes, trial: Trial, of_best: bool) -> Walk:
     walk = np.zeros(len(routes.nodes), np.int32)
-    return walk[: write_best(network, routes, trial, walk)].copy()
+    size = (
+        write_best(network, routes, trial, walk) if of_best else write_walk(network, routes, walk)
+    )
+    return walk[:size].copy()
 
 
 @kernel
@@ -105,9 +115,11 @@ def _run(network: Network, routes: Routes, trial: Trial, burst: Burst, seeds: Wa
 
 
 @routine
-def _load_and_complete(network: Network, routes: Routes, trial: Trial, walk: Walk) -> None:
+def _load_and_complete(
+    network: Network, routes: Routes, trial: Trial, walk: Walk, completes: bool
+) -> None:
     open_books(network, routes, trial, walk)
-    if trial.tally[0].removed:
+    if completes and trial.tally[0].removed:
         for route in range(routes.no_route):
             if routes.totals[route].count:
                 touch(network, routes, trial, route)
@@ -126,10 +138,10 @@ def _anneal(network: Network, routes: Routes, trial: Trial, burst: Burst, seeds:
         # Drawing the threshold first lets a hopeless repair stop early.
         allowance = -temperature * math.log(uniform(trial.stream))
         seed = widened(seeds[below(trial.stream, len(seeds))])
-        _ruin_and_recreate(network, routes, trial, seed, burst.mean_removed, allowance)
+        _ruin_and_recreate(network, routes, trial, burst, seed, allowance)
         feasible_count += tally.infeasible == 0
         tally.since_repricing += 1
-        if tally.since_repricing >= max(len(seeds), routes.no_route // 16):
+        if tally.since_repricing >= burst.repricing_period:
             tally.since_repricing = 0
             _reprice(network, routes, trial, burst)
     return feasible_count
@@ -137,14 +149,15 @@ def _anneal(network: Network, routes: Routes, trial: Trial, burst: Burst, seeds:
 
 @inlined
 def _ruin_and_recreate(
-    network: Network, routes: Routes, trial: Trial, seed: int, mean_removed: float, allowance: float
+    network: Network, routes: Routes, trial: Trial, burst: Burst, seed: int, allowance: float
 ) -> None:
     tally = trial.tally[0]
     begin(trial)
-    remove_strings(network, routes, trial, seed, mean_removed)
+    remove_strings(network, routes, trial, seed, burst.longest_string, burst.most_strings)
     exchanged = Exchanged(0, 0, 0, 0)
     if tally.touched > 1 and uniform(trial.stream) < _TAIL_EXCHANGE_CHANCE:
         exchanged = exchange_tails(network, routes, trial, allowance)
+    offer_roomy_route(network, routes, trial)
     queue_removed(network, trial)
     inserted = reinsert(network, routes, trial, allowance)
     if inserted == tally.removed and (

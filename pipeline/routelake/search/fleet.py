@@ -1,8 +1,9 @@
-"""Bringing a starting solution within the fleet limit."""
+"""Counting and choosing a walk's routes, and bringing it within the fleet limit."""
 
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from routelake.search.annealing import Annealer
 from routelake.search.chance import Stream
@@ -17,15 +18,18 @@ def route_count(walk: Walk) -> int:
     return int(np.count_nonzero(walk == 0)) - 1
 
 
+def only_routes(walk: Walk, routes: NDArray[np.intp]) -> Walk:
+    """The part of a walk that the routes with these numbers make up."""
+    return np.append(walk[:-1][np.isin(_route_of_step(walk), routes)], np.int32(0))
+
+
 def without_surplus_routes(network: Network, walk: Walk) -> Walk:
     """Leave out the lightest routes, and their customers, until the fleet is enough."""
     surplus = route_count(walk) - network.fleet_limit
     if surplus <= 0:
         return walk
-    route_of_step = np.cumsum(walk[:-1] == 0) - 1
-    loads = np.bincount(route_of_step, network.demands[walk[:-1]])
-    is_dropped = np.isin(route_of_step, np.argsort(loads, kind="stable")[:surplus])
-    return np.append(walk[:-1][~is_dropped], np.int32(0))
+    loads = np.bincount(_route_of_step(walk), network.demands[walk[:-1]])
+    return only_routes(walk, np.argsort(loads, kind="stable")[surplus:])
 
 
 def within_fleet(
@@ -41,5 +45,9 @@ def within_fleet(
     for _ in range(_MOST_BURSTS):
         if annealer.best_cost is not None or not may_go_on():
             break
-        annealer.run(scales.burst(_BURST, (0.3, 0.3), removed=12, excess_share=0.0), customers)
+        annealer.run(scales.burst(_BURST, (0.3, 0.3), len(customers)), customers)
     return None if annealer.best_cost is None else annealer.best_walk()
+
+
+def _route_of_step(walk: Walk) -> NDArray[np.intp]:
+    return np.cumsum(walk[:-1] == 0) - 1

@@ -50,6 +50,7 @@ class Network(NamedTuple):
     """The read-only data of a search. `outward[i, j]` and `inward[j, i]` hold the same length."""
 
     customer_count: int
+    places: NDArray[np.uint32]
     has_matrix: bool
     outward: Wholes
     inward: Wholes
@@ -101,6 +102,7 @@ def encode(instance: Instance, neighbour_count: int, *, dense: bool = False) -> 
     service = np.zeros(count + 1) if instance.service_times is None else instance.service_times
     network = Network(
         customer_count=count,
+        places=np.pad(np.arange(count + 1, dtype=np.uint32), (0, count)),
         has_matrix=has_matrix,
         outward=outward,
         inward=outward if instance.is_symmetric else outward.T.copy(),
@@ -122,7 +124,7 @@ def encode(instance: Instance, neighbour_count: int, *, dense: bool = False) -> 
 @inlined
 def place_of(network: Network, node: int) -> int:
     """Where a node of the route state is: each route's own depot node is at place 0."""
-    return node if node <= network.customer_count else 0
+    return widened(network.places[np.uint32(node)])
 
 
 @inlined

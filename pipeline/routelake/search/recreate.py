@@ -1,7 +1,7 @@
 """Greedy reinsertion with blinks: each removed customer goes to its cheapest priced position.
 
 The positions tried are beside its nearest neighbours and at the ends of the touched routes, so
-an insertion takes the same time on any size of instance.
+an insertion takes the same time on any size of instance. A blink overlooks the nearest few.
 """
 
 import numpy as np
@@ -19,14 +19,16 @@ from routelake.search.network import (
 from routelake.search.routes import Routes, after, attach, before, depot_of, detach, route_of
 from routelake.search.trial import Trial, cost_change, touch
 
-_NEIGHBOURS = 12
-_BLINK_CHANCE = 0.02
+_NEIGHBOURS = 9
+_BLINK_CHANCE = 0.05
+_LONGEST_BLINK = 4
+_ROOMY_DRAWS = 4
 
 # A key holds a value in its high bits and a node in its low bits, so one `min` picks both.
 _NODE_BITS = 22
 _NODE_MASK = 2**_NODE_BITS - 1
 _NO_KEY = 2**63 - 1
-_DEAREST = 8.0 * LONGEST_EDGE
+_DEAREST = 4.0 * LONGEST_EDGE
 
 
 @inlined
@@ -49,6 +51,20 @@ def queue_removed(network: Network, trial: Trial) -> None:
         for other in range(count, 2 * count):
             rank += queue[np.uint32(other)] < queue[np.uint32(index)]
         queue[np.uint32(rank)] = queue[np.uint32(index)] & _NODE_MASK
+
+
+@inlined
+def offer_roomy_route(network: Network, routes: Routes, trial: Trial) -> None:
+    """Touch the lightest of a few routes, wherever it goes: its depot edges may pass close by."""
+    lightest = routes.no_route
+    for _ in range(_ROOMY_DRAWS):
+        route = route_of(routes, 1 + below(trial.stream, network.customer_count))
+        if route != routes.no_route and (
+            lightest == routes.no_route or routes.totals[route].load < routes.totals[lightest].load
+        ):
+            lightest = route
+    if lightest != routes.no_route:
+        touch(network, routes, trial, lightest)
 
 
 @inlined
@@ -77,35 +93,46 @@ def undo_insertions(network: Network, routes: Routes, trial: Trial, count: int) 
 
 @inlined
 def _choose_position(network: Network, routes: Routes, trial: Trial, customer: int) -> int:
-    # To blink at each position is the same as to blink at the best, then at the next best.
-    chosen = -_NO_KEY
-    while True:
-        best = _NO_KEY
-        near_count = min(_NEIGHBOURS, network.neighbours.shape[1])
-        for rank in range(near_count):
-            node = neighbour_of(network, customer, rank)
-            best = _best_beside(network, routes, trial, customer, node, best, chosen)
-        for index in range(trial.tally[0].touched):
-            node = depot_of(network, widened(np.uint32(trial.touched[index])))
-            best = _best_beside(network, routes, trial, customer, node, best, chosen)
-        if best == _NO_KEY:
-            return chosen
-        if uniform(trial.stream) >= _BLINK_CHANCE:
-            return best
-        chosen = best
+    blinks = uniform(trial.stream) < _BLINK_CHANCE
+    first_rank = 1 + below(trial.stream, _LONGEST_BLINK) if blinks else 0
+    # The same call twice: with the flag constant, the compiler drops the rarer cases' branches.
+    if network.has_matrix and network.is_symmetric and network.length_limit == NO_LIMIT:
+        return _cheapest(network, routes, trial, customer, first_rank, True)
+    return _cheapest(network, routes, trial, customer, first_rank, False)
+
+
+@inlined
+def _cheapest(
+    network: Network, routes: Routes, trial: Trial, customer: int, first_rank: int, is_plain: bool
+) -> int:
+    best = _NO_KEY
+    for rank in range(first_rank, min(_NEIGHBOURS, network.neighbours.shape[1])):
+        node = neighbour_of(network, customer, widened(np.uint32(rank)))
+        best = _best_beside(network, routes, trial, customer, node, best, is_plain)
+    for index in range(trial.tally[0].touched):
+        node = depot_of(network, widened(np.uint32(trial.touched[index])))
+        best = _best_beside(network, routes, trial, customer, node, best, is_plain)
+    return best
 
 
 @inlined
 def _best_beside(
-    network: Network, routes: Routes, trial: Trial, customer: int, node: int, best: int, floor: int
+    network: Network,
+    routes: Routes,
+    trial: Trial,
+    customer: int,
+    node: int,
+    best: int,
+    is_plain: bool,
 ) -> int:
-    """The least of `best` and the keys, above `floor`, of the positions on each side of a node."""
+    """The least of `best` and the keys of the positions on each side of a node."""
     route = route_of(routes, node)
     total, account = routes.totals[route], trial.accounts[route]
     demand = network.demands[customer]
-    overload = min(demand, max(0, total.load + demand - network.capacity))
+    overload = min(float(demand), max(0.0, float(total.load + demand - network.capacity)))
     penalty = int(min(account.load_price * overload, _DEAREST))
-    if route == routes.no_route or penalty << _NODE_BITS > best:
+    # Skipping pays only where lengths are dear; looking them up beats a mispredicted branch.
+    if not is_plain and (route == routes.no_route or penalty << _NODE_BITS > best):
         return best
     outward = length(network, customer, node)
     inward = outward if network.is_symmetric else length_into(network, customer, node)
@@ -116,10 +143,9 @@ def _best_beside(
         room = network.length_limit - total.travel - total.service
         ahead += _length_penalty(network, customer, ahead, room, account.length_price)
         behind += _length_penalty(network, customer, behind, room, account.length_price)
-    ahead_key = (ahead + penalty) << _NODE_BITS | node
-    behind_key = (behind + penalty) << _NODE_BITS | before(routes, node)
-    best = min(best, ahead_key if ahead_key > floor else _NO_KEY)
-    return min(best, behind_key if behind_key > floor else _NO_KEY)
+    key = min(ahead << _NODE_BITS | node, behind << _NODE_BITS | before(routes, node))
+    key += penalty << _NODE_BITS
+    return min(best, key)
 
 
 @inlined

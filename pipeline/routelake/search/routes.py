@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from routelake.search.compiler import inlined, kernel, routine, widened
-from routelake.search.network import Network, Walk, length, length_into
+from routelake.search.network import LONGEST_EDGE, Network, Walk, length, length_into
 
 Records = NDArray[Any]
 
@@ -19,6 +19,10 @@ NODE = np.dtype(
     align=True,
 )
 ROUTE = np.dtype([("load", "i8"), ("travel", "i8"), ("service", "i8"), ("count", "i8")], align=True)
+
+# The legs of a customer in no route make a detour beside it dearer than any real one, which spares
+# insertion a branch that no processor can predict.
+_NO_LEG = -14 * LONGEST_EDGE
 
 
 class Routes(NamedTuple):
@@ -87,8 +91,8 @@ def detach(network: Network, routes: Routes, customer: int) -> None:
     total.load -= network.demands[customer]
     total.service -= network.service_times[customer]
     total.count -= 1
-    node.route = routes.no_route
     _link(routes, node.before, node.after, shortcut)
+    _mark_unrouted(routes, customer)
 
 
 @inlined
@@ -152,7 +156,7 @@ def copy_route(network: Network, routes: Routes, route: int, stops: Walk, count:
 def load_walk(network: Network, routes: Routes, walk: Walk) -> None:
     """Replace all routes by those of a walk. Customers that it leaves out are in no route."""
     for customer in range(network.customer_count + 1):
-        routes.nodes[customer].route = routes.no_route
+        _mark_unrouted(routes, customer)
     route, start = widened(0), widened(1)
     for index in range(1, len(walk)):
         if walk[index] == 0:
@@ -173,6 +177,12 @@ def write_walk(network: Network, routes: Routes, walk: Walk) -> int:
             count = copy_route(network, routes, route, walk, count) + 1
             walk[count - 1] = 0
     return count
+
+
+@inlined
+def _mark_unrouted(routes: Routes, customer: int) -> None:
+    node = routes.nodes[customer]
+    node.route, node.leg_in, node.leg_out = routes.no_route, _NO_LEG, _NO_LEG
 
 
 @inlined

@@ -8,18 +8,17 @@ from routelake.search.network import Network, neighbour_of
 from routelake.search.routes import Routes, after, before, is_depot, route_of
 from routelake.search.trial import Trial, is_touched, remove, touch
 
-_LONGEST_STRING = 10
-_SPLIT_CHANCE = 0.5
+_SPLIT_CHANCE = 0.4
 _MEAN_SPARED = 10
 
 
 @inlined
 def remove_strings(
-    network: Network, routes: Routes, trial: Trial, seed: int, mean_removed: float
+    network: Network, routes: Routes, trial: Trial, seed: int, longest: float, most_strings: float
 ) -> None:
     """Walk outwards from a customer, and take one string from each new route that is met."""
-    longest = min(_LONGEST_STRING, network.customer_count / trial.tally[0].used)
-    strings = 1 + int(uniform(trial.stream) * (4 * mean_removed / (1 + longest) - 1))
+    # One string alone seldom leads anywhere new, so there are at least two.
+    strings = 2 + int(uniform(trial.stream) * (most_strings - 1))
     customer, rank = seed, 0
     while True:
         route = route_of(routes, customer)

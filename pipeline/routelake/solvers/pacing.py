@@ -48,6 +48,8 @@ class Pacer:
         """Book up to that many iterations, and return how many the budget allows."""
         if (limit := self._request.budget.iterations) is not None:
             iterations = max(0, min(iterations, limit - self.iterations))
+        elif self.iterations and (spent := self.spent) > 0.5:
+            iterations = max(1, min(iterations, int(self.iterations * (1 - spent) / spent)))
         self.iterations += iterations
         return iterations
 
