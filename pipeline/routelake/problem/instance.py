@@ -87,13 +87,22 @@ class Instance:
             digest.update(f"|{values.size}|".encode() + values.tobytes())
         return digest.hexdigest()[:32]
 
+    @cached_property
+    def layout_key(self) -> str:
+        """A hash of the nodes' places in any order, or without coordinates of the matrix."""
+        points = self.coordinates
+        places = self.matrix if points is None else points[np.lexsort(points.T)]
+        values = np.asarray(places, dtype="<f8") + 0.0  # which turns -0.0 into 0.0
+        return hashlib.sha256(values.tobytes()).hexdigest()[:32]
+
     def lengths(self, tails: ArrayLike, heads: ArrayLike) -> Floats:
         """Edge lengths between node numbers, which broadcast against each other."""
         tails, heads = np.asarray(tails, dtype=np.intp), np.asarray(heads, dtype=np.intp)
         if self.matrix is not None:
             return self.matrix[tails, heads]
         assert self.coordinates is not None
-        return lengths_between(self.coordinates[tails], self.coordinates[heads], self.distances)
+        ends = self.coordinates.take(tails, axis=0), self.coordinates.take(heads, axis=0)
+        return lengths_between(*ends, self.distances)
 
     def full_matrix(self) -> Floats:
         """All edge lengths. This takes memory in the square of the size."""

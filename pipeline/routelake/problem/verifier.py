@@ -80,8 +80,8 @@ def _route_faults(instance: Instance, route: Sequence[int], legs: list[float]) -
     if exceeds(load, instance.capacity):
         yield f"carries {load:.12g}, over the capacity of {instance.capacity:.12g}"
     if (limit := instance.route_length_limit) is not None:
-        service = [] if instance.service_times is None else instance.service_times[list(route)]
-        length = math.fsum([*legs, *service])
+        service = instance.service_times
+        length = math.fsum(legs if service is None else [*legs, *service[list(route)]])
         if exceeds(length, limit):
             yield f"has length {length:.12g}, over the limit of {limit:.12g}"
     yield from _lateness(instance, route, legs)
