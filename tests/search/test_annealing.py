@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from hypothesis import given
 
+from routelake.problem.distances import Convention
 from routelake.problem.solution import Solution
 from routelake.problem.verifier import verify
 from routelake.search import network as network_module
@@ -81,7 +82,7 @@ def test_a_missing_customer_goes_to_its_cheapest_place(seed):
 
 def test_computed_lengths_give_the_same_search_as_a_matrix(monkeypatch):
     def best_after_annealing():
-        _, annealer, scales, customers = started(scattered(80), 0)
+        _, annealer, scales, customers = started(scattered(80, distances=Convention.EXACT), 0)
         annealer.run(scales.burst(3000, (1, 0.05), 80), customers)
         return annealer.network.has_matrix, annealer.best_walk().tolist()
 
@@ -94,9 +95,9 @@ def test_computed_lengths_give_the_same_search_as_a_matrix(monkeypatch):
 
 
 def test_surplus_routes_are_dissolved():
-    instance = scattered(40, 3)
+    instance = scattered(60, 3, capacity=14)
     fewest = int(np.ceil(instance.demands.sum() / instance.capacity))
     encoding, walk = random_start(replace(instance, fleet_limit=fewest), 0)
     assert route_count(walk) > fewest
-    walk = within_fleet(encoding.network, walk, new_stream(0), lambda: True)
+    walk = within_fleet(encoding.network, walk, new_stream(0), lambda done: done < 10**6)
     assert verify(encoding.instance, Solution.from_walk(walk)).feasible

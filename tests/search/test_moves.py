@@ -98,7 +98,7 @@ def test_tidying_saves_what_it_says_and_leaves_no_gaining_reversal(seed):
     for customer in range(1, 17):
         space.moved_customers.is_listed[customer] = True
     costs, routes = network.outward, read_routes(network, state)
-    while saved := tidy_route(network, state, space, new_reversals(), 0):
+    while saved := tidy_route(network, state, space, costs, new_reversals(), 0, 0):
         assert_gains(network, state, costs, routes, saved)
         routes = read_routes(network, state)
     (route,) = routes

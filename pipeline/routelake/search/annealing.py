@@ -9,12 +9,14 @@ from routelake.search.chance import Stream, below, uniform
 from routelake.search.compiler import inlined, kernel, routine, widened
 from routelake.search.network import NO_LIMIT, Network, Walk, length
 from routelake.search.recreate import offer_roomy_route, queue_removed, reinsert, undo_insertions
+from routelake.search.reversal import try_reversal
 from routelake.search.routes import Routes, new_routes, write_walk
 from routelake.search.ruin import remove_strings
 from routelake.search.tail_exchange import Exchanged, exchange_tails, undo_exchange
 from routelake.search.trial import (
     Trial,
     begin,
+    cost_change,
     keep,
     new_trial,
     open_books,
@@ -34,8 +36,8 @@ PRICES = ["load_price", "length_price"]
 class Burst(NamedTuple):
     """A stretch of annealing. Temperatures are in the network's unit of length.
 
-    Prices adapt every `repricing_period` iterations. They settle where a route breaks its limits for `excess_share` of the time, but never fall
-    below the two floors.
+    Prices adapt every `repricing_period` iterations. They settle where a route breaks its limits
+    for `excess_share` of the time, but never fall below the two floors.
     """
 
     iterations: int
@@ -43,6 +45,7 @@ class Burst(NamedTuple):
     last_temperature: float
     longest_string: float
     most_strings: float
+    reversal_tries: int
     repricing_period: int
     excess_share: float
     load_price_floor: float
@@ -139,6 +142,9 @@ def _anneal(network: Network, routes: Routes, trial: Trial, burst: Burst, seeds:
         allowance = -temperature * math.log(uniform(trial.stream))
         seed = widened(seeds[below(trial.stream, len(seeds))])
         _ruin_and_recreate(network, routes, trial, burst, seed, allowance)
+        for _ in range(burst.reversal_tries):
+            seed = widened(seeds[below(trial.stream, len(seeds))])
+            try_reversal(network, routes, trial, seed, allowance)
         feasible_count += tally.infeasible == 0
         tally.since_repricing += 1
         if tally.since_repricing >= burst.repricing_period:
@@ -160,15 +166,21 @@ def _ruin_and_recreate(
     offer_roomy_route(network, routes, trial)
     queue_removed(network, trial)
     inserted = reinsert(network, routes, trial, allowance)
-    if inserted == tally.removed and (
-        network.fleet_minimum == 0
-        or routes_in_use(routes, trial) >= min(tally.used, network.fleet_minimum)
-    ):
+    if inserted == tally.removed and _is_acceptable(network, routes, trial, allowance):
         keep(network, routes, trial)
     else:
         undo_insertions(network, routes, trial, inserted)
         undo_exchange(network, routes, trial, exchanged)
         undo_removals(network, routes, trial)
+
+
+@inlined
+def _is_acceptable(network: Network, routes: Routes, trial: Trial, allowance: float) -> bool:
+    fewest_routes = min(trial.tally[0].used, network.fleet_minimum)
+    if fewest_routes and routes_in_use(routes, trial) < fewest_routes:
+        return False
+    # Insertion caps its penalties, so its own sum can fall short of the true change.
+    return cost_change(network, routes, trial) <= allowance
 
 
 @inlined

@@ -31,7 +31,7 @@ class Parent(NamedTuple):
 
 
 class Side(NamedTuple):
-    """A parent's routes: the step at which each joined the patch, and its overlap with the other's."""
+    """A parent's routes: when each joined the patch, and its overlap with the other's patch."""
 
     parent: Parent
     joined_at: Walk

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from routelake.search.annealing import Annealer
+from routelake.search.annealing import Annealer, edge_lengths
 from routelake.search.chance import Stream
 from routelake.search.network import Network, Walk
 from routelake.search.scales import Scales
 
 _BURST = 500
-_MOST_BURSTS = 2000
+_PRICE_PUSH = 1.02
 
 
 def route_count(walk: Walk) -> int:
@@ -32,19 +32,27 @@ def without_surplus_routes(network: Network, walk: Walk) -> Walk:
     return only_routes(walk, np.argsort(loads, kind="stable")[surplus:])
 
 
+def keeps_length_limit(network: Network, walk: Walk) -> bool:
+    """Savings may break it with a lone customer whose direct way is longer than a detour."""
+    steps = edge_lengths(network, walk) + network.service_times[walk[1:]]
+    durations = np.add.reduceat(steps, np.flatnonzero(walk[:-1] == 0))
+    return bool(durations.max() <= network.length_limit)
+
+
 def within_fleet(
-    network: Network, walk: Walk, stream: Stream, may_go_on: Callable[[], bool]
+    network: Network, walk: Walk, stream: Stream, may_go_on: Callable[[int], bool]
 ) -> Walk | None:
-    """The first feasible solution that annealing meets, from a walk with too many routes."""
-    if route_count(walk) <= network.fleet_limit:
+    """A savings walk if it keeps all limits, or else the first that annealing finds from it."""
+    if route_count(walk) <= network.fleet_limit and keeps_length_limit(network, walk):
         return walk
     scales, annealer = Scales.of(network, walk), Annealer(network, stream)
     annealer.set_prices(*scales.price_floors)
     annealer.load(without_surplus_routes(network, walk))
     customers = np.arange(1, network.customer_count + 1, dtype=np.int32)
-    for _ in range(_MOST_BURSTS):
-        if annealer.best_cost is not None or not may_go_on():
-            break
+    bursts = 0
+    while annealer.best_cost is None and may_go_on(bursts * _BURST):
+        bursts += 1
+        annealer.raise_prices(_PRICE_PUSH)
         annealer.run(scales.burst(_BURST, (0.3, 0.3), len(customers)), customers)
     return None if annealer.best_cost is None else annealer.best_walk()
 

@@ -16,7 +16,7 @@ from routelake.search.ejection_chain import apply_chain, best_chain, new_links
 from routelake.search.lin_kernighan import new_reversals, tidy_route
 from routelake.search.neighbourhood import Workspace, new_workspace, note_route, pop, push
 from routelake.search.network import LONGEST_EDGE, Network, Walk, Wholes
-from routelake.search.routes import Records, Routes, load_walk, new_routes, write_walk
+from routelake.search.routes import Records, Routes, load_walk, new_routes, route_of, write_walk
 
 PROGRESS = np.dtype([(name, "i8") for name in ("moves", "rounds", "idle", "best", "best_size")])
 
@@ -91,10 +91,7 @@ def _guide(
         ends = widened(search.edges.tails[slot]), widened(search.edges.heads[slot])
         _penalise(network, search, guidance, ends[0], ends[1])
         rescore(network, search.edges, weights, slot)
-        for end in ends:
-            if end and _move_from(network, search, search.penalised, end):
-                progress.moves += 1
-                break
+        progress.moves += _move_around(network, search, ends[0], ends[1])
         progress.idle += 1
         if progress.moves >= guidance.moves_per_round or progress.idle > 2 * guidance.patience:
             _end_round(network, search, badness, guidance)
@@ -120,6 +117,22 @@ def _penalise(
     each = guidance.fixed_penalty + guidance.length_penalty * true_cost
     extra = min(search.edges.penalties[tail, head] * each, 1e4 * LONGEST_EDGE)
     search.penalised[tail, head] = search.penalised[head, tail] = true_cost + int(extra)
+
+
+@inlined
+def _move_around(network: Network, search: GuidedSearch, tail: int, head: int) -> bool:
+    """Make one move under penalised costs from an edge's ends: between routes, or else within."""
+    costs = search.penalised
+    if _move_from(network, search, costs, tail) or (
+        head and _move_from(network, search, costs, head)
+    ):
+        return True
+    return _tidy(network, search, costs, route_of(search.routes, tail), tail) > 0
+
+
+@inlined
+def _tidy(network: Network, search: GuidedSearch, costs: Wholes, route: int, start: int) -> int:
+    return tidy_route(network, search.routes, search.space, costs, search.reversals, route, start)
 
 
 @routine
@@ -163,7 +176,7 @@ def _descend(network: Network, search: GuidedSearch) -> None:
     space = search.space
     while space.moved_customers.size[0]:
         while space.untidy_routes.size[0]:
-            tidy_route(network, search.routes, space, search.reversals, pop(space.untidy_routes))
+            _tidy(network, search, network.outward, pop(space.untidy_routes), widened(0))
         _move_from(network, search, network.outward, pop(space.moved_customers))
 
 

@@ -7,8 +7,8 @@ node, then repeatedly joins the loose end to a near node while the gain so far s
 import numpy as np
 
 from routelake.search.compiler import inlined, routine, widened
-from routelake.search.neighbourhood import Workspace, replace_route
-from routelake.search.network import Network, Walk, length, neighbour_of
+from routelake.search.neighbourhood import Workspace, cost, replace_route
+from routelake.search.network import Network, Walk, Wholes, length, neighbour_of
 from routelake.search.routes import Routes, after, copy_route, depot_of, is_depot
 
 _DEEPEST = 5
@@ -22,51 +22,74 @@ def new_reversals() -> Walk:
 
 @routine
 def tidy_route(
-    network: Network, routes: Routes, space: Workspace, reversals: Walk, route: int
+    network: Network,
+    routes: Routes,
+    space: Workspace,
+    costs: Wholes,
+    reversals: Walk,
+    route: int,
+    start: int,
 ) -> int:
-    """Shorten a route by chains that start at its moved customers. Returns the length saved."""
+    """Improve a route from one customer, or with start 0 from all that moved; return the gain."""
     size = copy_route(network, routes, route, space.stops, widened(1))
     if size < 4:
         return 0
-    ring = space.stops[:size]
+    ring, ranks = space.stops[:size], space.ranks
     ring[0] = 0
     for rank in range(size):
-        space.ranks[ring[rank]] = rank
-    saved = 0
+        ranks[ring[rank]] = rank
+    gain = 0
     customer = after(routes, depot_of(network, route))
     while not is_depot(network, customer):
-        if space.moved_customers.is_listed[customer]:
+        if customer == start or (not start and space.moved_customers.is_listed[customer]):
             for direction in (1, -1):
-                saved += _improve_from(network, ring, space.ranks, reversals, customer, direction)
+                gain += _improve_from(network, costs, ring, ranks, reversals, customer, direction)
         customer = after(routes, customer)
-    if saved:
-        _rotate_depot_first(ring, space.ranks)
-        replace_route(network, routes, space, route, widened(1), size)
-    return saved
+    if not gain or _travel(network, ring) + routes.totals[route].service > network.length_limit:
+        return 0
+    _rotate_depot_first(ring, ranks)
+    replace_route(network, routes, space, route, widened(1), size)
+    return gain
+
+
+@inlined
+def _travel(network: Network, ring: Walk) -> int:
+    travel = 0
+    for rank in range(len(ring)):
+        travel += length(network, widened(ring[rank - 1]), widened(ring[rank]))
+    return travel
 
 
 @inlined
 def _improve_from(
-    network: Network, ring: Walk, ranks: Walk, reversals: Walk, start: int, direction: int
+    network: Network,
+    costs: Wholes,
+    ring: Walk,
+    ranks: Walk,
+    reversals: Walk,
+    start: int,
+    direction: int,
 ) -> int:
     """Apply the first gaining chain whose loose end is `start`, and return its gain."""
     base = _beside(ring, ranks, start, -direction)
     for choice in range(_FIRST_CHOICES):
-        loose, open_gain = start, length(network, base, start)
+        loose, open_gain = start, cost(network, costs, base, start)
         best_gain, best_depth, depth, dropped = 0, 0, 0, -1
         while depth < _DEEPEST:
-            joined = _next_join(network, ring, ranks, base, loose, open_gain, choice, dropped)
+            joined = _next_join(
+                network, costs, ring, ranks, base, loose, open_gain, choice, dropped
+            )
             if joined < 0:
                 break
             way = 1 if _beside(ring, ranks, base, 1) == loose else -1
             freed = _beside(ring, ranks, joined, -way)
-            open_gain += length(network, freed, joined) - length(network, loose, joined)
+            open_gain += cost(network, costs, freed, joined) - cost(network, costs, loose, joined)
             first, last = (ranks[loose], ranks[freed]) if way > 0 else (ranks[freed], ranks[loose])
             reversals[depth, 0], reversals[depth, 1] = first, last
             _reverse(ring, ranks, first, last)
             loose, dropped, depth = freed, joined, depth + 1
-            if open_gain - length(network, base, loose) > best_gain:
-                best_gain, best_depth = open_gain - length(network, base, loose), depth
+            if open_gain - cost(network, costs, base, loose) > best_gain:
+                best_gain, best_depth = open_gain - cost(network, costs, base, loose), depth
         for undone in range(depth - 1, best_depth - 1, -1):
             _reverse(ring, ranks, reversals[undone, 0], reversals[undone, 1])
         if best_gain or not depth:
@@ -77,6 +100,7 @@ def _improve_from(
 @inlined
 def _next_join(
     network: Network,
+    costs: Wholes,
     ring: Walk,
     ranks: Walk,
     base: int,
@@ -94,9 +118,9 @@ def _next_join(
     best, best_promise, seen = -1, 0, 0
     for rank in range(-1, network.neighbours.shape[1]):
         node = neighbour_of(network, loose, rank) if rank >= 0 else 0
-        added = length(network, loose, node)
+        added = cost(network, costs, loose, node)
         if added >= open_gain:
-            if rank >= 0:
+            if rank >= 0 and length(network, loose, node) >= open_gain:
                 break
             continue
         if ranks[node] >= len(ring) or ring[ranks[node]] != node or node in (base, loose):
@@ -107,7 +131,7 @@ def _next_join(
         if dropped < 0 and seen == choice:
             return node
         seen += 1
-        promise = length(network, freed, node) - added
+        promise = cost(network, costs, freed, node) - added
         if dropped >= 0 and (best < 0 or promise > best_promise):
             best, best_promise = node, promise
     return best

@@ -1,4 +1,4 @@
-"""What local-search moves share: the costs that they judge by, and a record of what they changed."""
+"""What local-search moves share: the costs that they judge by, and a record of their changes."""
 
 from typing import NamedTuple
 

@@ -67,6 +67,8 @@ def locality_order(instance: Instance) -> NDArray[np.intp]:
 def _nearest_by_tree(points: Floats, count: int) -> NDArray[np.int32]:
     from scipy.spatial import KDTree
 
+    # Too slight to reorder others, this lines up customers at one address by their numbers.
+    points = points + np.arange(len(points))[:, None] * [0, 0, 1e-13 * np.ptp(points)]
     found = KDTree(points[1:]).query(points, count + 1)[1].astype(np.int32) + 1
     is_self = found == np.arange(len(points))[:, None]
     # The depot, and a customer among many at one place, does not find itself.
@@ -79,9 +81,13 @@ def _keep_nearest(lengths: Floats, first_node: int, nearest: NDArray[np.int32]) 
     count = nearest.shape[1]
     for row in range(len(lengths) if count else 0):
         node, kept = first_node + row, 0
-        for customer in range(1, lengths.shape[1]):
+        # Ties go to the closest numbers, or all customers at one address would list the same few.
+        for turn in range(2, 2 * lengths.shape[1]):
+            customer = node + turn // 2 if turn % 2 else node - turn // 2
+            if not 0 < customer < lengths.shape[1]:
+                continue
             length = lengths[row, customer]
-            if customer == node or (kept == count and length >= lengths[row, nearest[node, -1]]):
+            if kept == count and length >= lengths[row, nearest[node, -1]]:
                 continue
             kept = min(kept + 1, count)
             place = kept - 1

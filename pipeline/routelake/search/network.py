@@ -181,10 +181,12 @@ def _renumbered(instance: Instance, order: NDArray[np.intp]) -> Instance:
 def _longest_useful_length(instance: Instance, neighbours: NDArray[np.int32]) -> float:
     nodes = np.arange(instance.customer_count + 1)
     if instance.matrix is None:
-        longest = 2 * instance.lengths(0, nodes).max() + 1e-9
+        lost_to_rounding = instance.distances in _STEPS_AND_OFFSET
+        longest = 2 * (instance.lengths(0, nodes).max() + lost_to_rounding)
     else:
         # A huge entry that stands for "no road" must not cost the real ones their precision.
-        roads = instance.lengths(nodes[:, None], neighbours[:, :1])
+        ends = nodes[:, None], neighbours[:, :1]
+        roads = np.minimum(instance.lengths(*ends), instance.lengths(*reversed(ends)))
         longest = min(instance.matrix.max(), 1e6 * roads.max(initial=0) or math.inf)
     service = 0 if instance.service_times is None else instance.service_times.max()
     return float(max(longest, service)) or 1.0

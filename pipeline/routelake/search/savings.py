@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from routelake.search.compiler import inlined, kernel
-from routelake.search.network import Network, Walk, Wholes, length
+from routelake.search.network import Network, Walk, Wholes, length, neighbour_of
 from routelake.search.routes import fits
 
 
@@ -42,7 +42,7 @@ def _candidate_joins(network: Network) -> tuple[Walk, Walk, Wholes]:
     count = 0
     for customer in range(1, network.customer_count + 1):
         for rank in range(network.neighbours.shape[1]):
-            tail, head = customer, np.int64(network.neighbours[customer, rank])
+            tail, head = customer, neighbour_of(network, customer, rank)
             if head < tail and _lists(network, head, tail):
                 continue
             for _ in range(1 if network.is_symmetric else 2):

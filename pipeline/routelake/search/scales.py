@@ -11,8 +11,9 @@ MEAN_REMOVED = 9.0
 
 _LONGEST_STRING = 10.0
 _STRING_SHARE_OF_ROUTE = 0.7
+_REVERSAL_TRIES = 2
 _LOAD_PRICE_FLOOR = 1.8
-_LENGTH_PRICE_FLOOR = 1.0
+_LENGTH_PRICE_FLOOR = 0.25
 _ROUTES_IN_EXCESS = 1.0
 
 
@@ -24,6 +25,7 @@ class Scales(NamedTuple):
     route_size: float
     route_count: int
     mean_removed: float
+    has_long_reversible_routes: bool
 
     @classmethod
     def of(cls, network: Network, walk: Walk, mean_removed: float = MEAN_REMOVED) -> "Scales":
@@ -34,7 +36,9 @@ class Scales(NamedTuple):
         total_demand = max(float(network.demands.sum(dtype=np.float64)), 1.0)
         unit_delivery = max(float(lengths.sum()), 1.0) / total_demand
         routes = len(lengths) - network.customer_count
-        return cls(edge, unit_delivery, network.customer_count / routes, routes, mean_removed)
+        size = network.customer_count / routes
+        is_long = network.is_symmetric and size > _LONGEST_STRING * 1.5
+        return cls(edge, unit_delivery, size, routes, mean_removed, is_long)
 
     @property
     def price_floors(self) -> tuple[float, float]:
@@ -50,6 +54,7 @@ class Scales(NamedTuple):
             last_temperature=heats[1] * self.edge,
             longest_string=longest,
             most_strings=max(2.0, 4 * self.mean_removed / (1 + longest) - 2),
+            reversal_tries=_REVERSAL_TRIES if self.has_long_reversible_routes else 0,
             repricing_period=seed_count,
             excess_share=min(_ROUTES_IN_EXCESS / self.route_count, 0.2),
             load_price_floor=self.price_floors[0],

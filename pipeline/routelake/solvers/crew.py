@@ -1,5 +1,6 @@
 """The annealers of one solve, one to a thread, and the best solution that any has found."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -18,7 +19,10 @@ _FEWEST_BURSTS = 60
 # Seeds come from this many consecutive customers at a time, whose data then stays in the cache.
 _WINDOW = 250
 _LARGEST_WITHOUT_WINDOWS = 1500
-_PRICE_PUSH = 0.1
+# While infeasible, all prices grow by e to these powers: per iteration per customer, and in all.
+_PUSH_PER_SWEEP = 0.1
+_PUSH_PER_RUN = 25
+_PUSH_FROM = 0.5
 
 
 @dataclass
@@ -54,7 +58,8 @@ class Crew:
 
     def share_out(self, iterations: int, workers: int) -> list[int]:
         """Book that many iterations for each worker, or as many as the budget has left."""
-        return [self.pacer.burst(iterations) for _ in range(workers)]
+        each, extra = divmod(self.pacer.burst(iterations * workers), workers)
+        return [each + (worker < extra) for worker in range(workers)]
 
     def cool(
         self,
@@ -83,10 +88,13 @@ class Crew:
             ]
             were_feasible = self.run(bursts, [self._window(own) for own in customers])
             self._swept += _WINDOW
+            advance = (self.pacer.spent - spent) / (span[1] - span[0])
             for annealer, own, was_feasible in zip(working, customers, were_feasible, strict=True):
-                # An overload can hop between routes faster than their own prices rise.
-                if progress > 0.5 and not was_feasible:
-                    annealer.raise_prices(1 + _PRICE_PUSH * size / len(own))
+                # An overload can hop between routes faster than their own prices rise, and a short
+                # run must end feasible too.
+                if progress > _PUSH_FROM and not was_feasible:
+                    push = max(_PUSH_PER_SWEEP * counts[0] / len(own), _PUSH_PER_RUN * advance)
+                    annealer.raise_prices(math.exp(min(push, 1.0)))
             costs = [annealer.best_cost for annealer in working if annealer.best_cost is not None]
             if in_parts:
                 self.note(sum(costs) if len(costs) == len(working) else None)

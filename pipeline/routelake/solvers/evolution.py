@@ -16,7 +16,7 @@ from routelake.search.network import Walk
 from routelake.solvers.crew import Crew, Heats
 
 _FOUNDING_SHARE = 0.5
-_FOUNDER_LAST_HEAT = 0.1
+_FOUNDER_LAST_HEAT = 0.15
 _CHILD_HEATS = (0.35, 0.04)
 _MUTANT_HEATS = (0.7, 0.04)
 _MUTATION_CHANCE = 0.2

@@ -35,6 +35,7 @@ SUPPORTS = frozenset({Trait.FLEET_LIMIT, Trait.ROUTE_LENGTH, Trait.MATRIX, Trait
 
 _SAVINGS_NEIGHBOURS = 100
 _BURST = 50
+_MOST_REPAIR_ITERATIONS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,9 @@ class GlsParameters:
     penalty: Literal["additive", "proportional"] = parameter(
         "additive", "a penalty is a share of the start's mean edge, or of the edge's own length"
     )
-    penalty_weight: float = parameter(0.1, "that share: the paper's lambda")
-    moves: int = parameter(10, "moves under penalised costs between two descents")
-    neighbours: int = parameter(20, "nearest customers that a move may join a customer to")
+    penalty_weight: float = parameter(0.2, "that share: the paper's lambda")
+    moves: int = parameter(20, "moves under penalised costs between two descents")
+    neighbours: int = parameter(25, "nearest customers that a move may join a customer to")
     patience: int = parameter(
         100, "iterations per customer without a new best, before penalties are cleared"
     )
@@ -101,8 +102,10 @@ def _start(network: Network, pacer: Pacer, budget: Budget) -> Walk | None:
     if route_count(walk) > fewest_routes + 1:
         walk = min(walk, savings_walk(network, demand_weight=1), key=route_count)
 
-    def may_go_on() -> bool:
-        return pacer.spent < 1 if budget.seconds else not pacer.was_interrupted
+    def may_go_on(iterations: int) -> bool:
+        if budget.seconds:
+            return pacer.spent < 1
+        return iterations < _MOST_REPAIR_ITERATIONS and not pacer.was_interrupted
 
     return within_fleet(network, walk, new_stream(0), may_go_on)
 
@@ -128,9 +131,19 @@ def _solve_kgls(instance: Instance, request: Request, parameters: KglsParameters
     rotates = parameters.badness == "rotating"
 
     def badness_of(encoding: Encoding) -> Badness:
-        return Badness(1.0, encoding.unit, 0.0 if rotates else 0.1, NO_FACTORS)
+        return Badness(1.0, _length_of_unit_width(encoding), 0.0 if rotates else 0.1, NO_FACTORS)
 
     return guided_search(instance, request, parameters, badness_of, rotates=rotates)
+
+
+def _length_of_unit_width(encoding: Encoding) -> float:
+    """Widths come from the map, whose unit need not be that of a matrix."""
+    plane = encoding.instance.plane
+    assert plane is not None
+    reach = float(np.median(np.hypot(*(plane[1:] - plane[0]).T)))
+    if encoding.instance.matrix is None or not reach:
+        return encoding.unit
+    return float(np.median(encoding.network.depot_lengths[1:])) / reach
 
 
 warm_up = warming(lambda tiny: _solve_gls(tiny, Request(Budget(iterations=1)), GlsParameters()))

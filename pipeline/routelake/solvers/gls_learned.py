@@ -23,7 +23,7 @@ class LearnedParameters(gls.GlsParameters):
     guidance: Literal["model", "shuffled"] = parameter(
         "model", "the model's probabilities, or as a control the same ones dealt to other edges"
     )
-    trust: float = parameter(0.5, "badness is length x (1 - probability) to this power")
+    trust: float = parameter(1.0, "badness is length x (1 - probability) to this power")
 
     def __post_init__(self) -> None:
         super().__post_init__()

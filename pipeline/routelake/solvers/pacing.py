@@ -10,6 +10,8 @@ from routelake.problem.solution import Solution
 from routelake.solvers.contract import Answer, Request, TracePoint
 
 _SECONDS_BETWEEN_REPORTS = 0.1
+_FIRST_BURST = 50
+_LONGEST_BURST_SECONDS = 0.025
 # A trace point replaces the last one unless this much more of the work has been done.
 _TRACE_SPACING = 1.02
 
@@ -23,6 +25,7 @@ class Pacer:
         self._reported = 0.0
         self._trace: list[TracePoint] = []
         self._seconds_kept_back = 0.0
+        self._last_burst = 0, 0.0
         self.iterations = 0
         self.was_interrupted = False
 
@@ -48,10 +51,19 @@ class Pacer:
         """Book up to that many iterations, and return how many the budget allows."""
         if (limit := self._request.budget.iterations) is not None:
             iterations = max(0, min(iterations, limit - self.iterations))
-        elif self.iterations and (spent := self.spent) > 0.5:
-            iterations = max(1, min(iterations, int(self.iterations * (1 - spent) / spent)))
+        else:
+            iterations = min(iterations, self._affordable())
+            self._last_burst = iterations, self.seconds
         self.iterations += iterations
         return iterations
+
+    def _affordable(self) -> int:
+        """What the last burst's pace allows in the time left, and in one short wait."""
+        count, begun = self._last_burst
+        if not count:
+            return _FIRST_BURST
+        left = (1 - self.spent) * (self._request.budget.seconds or 0)
+        return max(1, int(count * min(left, _LONGEST_BURST_SECONDS) / (self.seconds - begun)))
 
     def note(self, cost: float | None) -> None:
         """Take the cost of a feasible solution, if there is one, and report progress."""
@@ -70,7 +82,7 @@ class Pacer:
 
 @contextmanager
 def paced(request: Request) -> Iterator[Pacer]:
-    """Start the clock. Inside, Ctrl-C spends the rest of the budget at once."""
+    """Start the clock. Inside, Ctrl-C spends the rest of the budget, and a second one aborts."""
     pacer = Pacer(request)
     # A program that handles or ignores Ctrl-C itself keeps doing so.
     is_main = threading.current_thread() is threading.main_thread()
@@ -79,6 +91,8 @@ def paced(request: Request) -> Iterator[Pacer]:
         return
 
     def interrupt(*_: object) -> None:
+        if pacer.was_interrupted:
+            raise KeyboardInterrupt
         pacer.was_interrupted = True
 
     signal.signal(signal.SIGINT, interrupt)

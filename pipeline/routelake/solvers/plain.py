@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from routelake.problem.instance import Instance
 from routelake.problem.solution import Solution
-from routelake.search.annealing import Annealer
+from routelake.search.annealing import Annealer, edge_lengths
 from routelake.search.chance import new_stream
 from routelake.search.crossover import as_parent, cross
 from routelake.search.fleet import route_count, without_surplus_routes
@@ -22,7 +22,7 @@ from routelake.solvers.warming import warming
 
 _NEIGHBOURS = 64
 _LARGEST_POPULATION = 40
-_LAST_HEAT = 0.02
+_LAST_HEAT = 0.04
 _WARM_START_HEAT_SHARE = 0.3
 # Only for choosing settings: a fixed figure keeps them the same on every machine.
 _ITERATIONS_PER_SECOND = 600_000
@@ -57,11 +57,12 @@ def _search(
     threads: ThreadPoolExecutor,
 ) -> Crew:
     encoding = encode(instance, _NEIGHBOURS)
-    start = encoding.walk_of(request.start) if request.start else savings_walk(encoding.network)
+    savings = savings_walk(encoding.network)
+    start = encoding.walk_of(request.start) if request.start else savings
     # Room for far more routes than any good solution has; each slot costs a little time.
-    slots = min(encoding.network.fleet_limit, 2 * route_count(start) + 8)
+    slots = min(encoding.network.fleet_limit, max(route_count(start), 2 * route_count(savings) + 8))
     network = encoding.network._replace(fleet_limit=slots)
-    scales = Scales.of(network, start, parameters.removed)
+    scales = Scales.of(network, savings, parameters.removed)
     annealers = [Annealer(network, new_stream(request.seed, k)) for k in range(request.threads)]
     iterations = request.budget.iterations or (
         (request.budget.seconds or 0) * _ITERATIONS_PER_SECOND * request.threads
@@ -75,7 +76,9 @@ def _search(
         crew.offer(first.best_cost, first.best_walk())
     effort = iterations / instance.customer_count
     size = parameters.population or _population_size(instance.customer_count, effort)
-    heat = parameters.heat or _first_heat(effort) * (_WARM_START_HEAT_SHARE if request.start else 1)
+    is_warm = edge_lengths(network, start).sum() < edge_lengths(network, savings).sum()
+    heat_share = _WARM_START_HEAT_SHARE if is_warm else 1
+    heat = parameters.heat or heat_share * _first_heat(scales.route_size, effort)
     if size > 1:
         evolve(crew, start, size, heat, request.seed)
     else:
@@ -89,13 +92,13 @@ def _population_size(customers: int, effort: float) -> int:
     return 1 if size < 3 else min(size, _LARGEST_POPULATION)
 
 
-def _first_heat(effort: float) -> float:
-    """A short run cannot mend what great heat would break."""
-    return min(1.0, max(0.05, math.sqrt(effort / 2500)))
+def _first_heat(route_size: float, effort: float) -> float:
+    """Long routes change shape only under great heat, which a short run cannot recover from."""
+    return min(max(1.0, route_size / 22), 3.5) * min(max(0.1, math.sqrt(effort / 600)), 1.0)
 
 
 def _rehearse(tiny: Instance) -> None:
-    _solve(tiny, Request(Budget(iterations=20)), PlainParameters())
+    _solve(replace(tiny, fleet_limit=None), Request(Budget(iterations=20)), PlainParameters())
     one, other = (Solution.of(routes).walk() for routes in ([[1, 3], [2, 4]], [[1, 4], [2, 3]]))
     cross(as_parent(one), as_parent(other), new_stream())
 

@@ -1,7 +1,7 @@
 """Clarke and Wright's parallel savings (1964) as a solver."""
 
 from routelake.problem.instance import Instance
-from routelake.problem.solution import Solution
+from routelake.search.fleet import keeps_length_limit
 from routelake.search.network import encode
 from routelake.search.savings import savings_walk
 from routelake.solvers.contract import Answer, Budget, NoParameters, Request, Solver, Trait
@@ -17,9 +17,11 @@ def _solve(instance: Instance, request: Request, _: NoParameters) -> Answer:
     with paced(request) as pacer:
         count = instance.customer_count
         encoding = encode(instance, count if count <= _LARGEST_COMPLETE else _NEIGHBOURS_ABOVE)
-        walk = encoding.order[savings_walk(encoding.network)]
-        pacer.note(float(instance.lengths(walk[:-1], walk[1:]).sum()))
-        return pacer.answer(Solution.from_walk(walk))
+        walk = savings_walk(encoding.network)
+        if not keeps_length_limit(encoding.network, walk):
+            return pacer.answer(None)
+        pacer.note(float(encoding.instance.lengths(walk[:-1], walk[1:]).sum()))
+        return pacer.answer(encoding.solution_of(walk))
 
 
 SOLVER = Solver(

@@ -8,6 +8,7 @@ from routelake.search.network import Walk
 from routelake.solvers.crew import Crew, Heats
 
 _REGION_ROUNDS = 30
+_FEWEST_ROUTES_IN_REGION = 4
 
 
 def anneal_once(crew: Crew, start: Walk, heats: Heats, seed: int) -> None:
@@ -17,7 +18,7 @@ def anneal_once(crew: Crew, start: Walk, heats: Heats, seed: int) -> None:
         return
     whole.set_prices(*crew.scales.price_floors)
     whole.load(start)
-    if len(crew.annealers) > 1 and route_count(start) >= 4 * len(crew.annealers):
+    if len(crew.annealers) > 1:
         _anneal_regions(crew, whole.current_walk(), heats, np.random.RandomState(seed))
         return
     customers = np.arange(1, whole.network.customer_count + 1, dtype=np.int32)
@@ -35,12 +36,14 @@ def _anneal_regions(crew: Crew, walk: Walk, heats: Heats, random: np.random.Rand
         if crew.pacer.spent >= until:
             continue
         parts = _regions(crew, walk, random)
-        spares = np.array_split(np.arange(network.fleet_limit - route_count(walk)), len(parts))
-        for index, (part, spare) in enumerate(zip(parts, spares, strict=True)):
+        spare = _shares(network.fleet_limit - route_count(walk), len(parts))
+        surplus = _shares(route_count(walk) - network.fleet_minimum, len(parts))
+        for index, part in enumerate(parts):
             routes = route_count(part)
-            limits = {"fleet_limit": routes + len(spare)}
-            limits["fleet_minimum"] = routes if network.fleet_minimum else 0
-            annealer = Annealer(network._replace(**limits), crew.annealers[index].trial.stream)
+            region = network._replace(
+                fleet_limit=routes + spare[index], fleet_minimum=max(0, routes - surplus[index])
+            )
+            annealer = Annealer(region, crew.annealers[index].trial.stream)
             annealer.set_prices(*crew.scales.price_floors)
             annealer.load(part, completes=False)
             first_customers = part[np.flatnonzero(part[:-1] == 0) + 1]
@@ -49,24 +52,30 @@ def _anneal_regions(crew: Crew, walk: Walk, heats: Heats, random: np.random.Rand
             crew.annealers[index] = annealer
         customers = [np.sort(part[part > 0]) for part in parts]
         crew.cool(customers, (begun, 1.0), heats, until, in_parts=True)
-        for annealer, own in zip(crew.annealers, customers, strict=True):
+        working = crew.annealers[: len(parts)]
+        for annealer, own in zip(working, customers, strict=True):
             accounts = annealer.trial.accounts[annealer.routes.nodes["route"][own]]
             prices[own] = np.column_stack([accounts[name] for name in PRICES])
-        walk = _joined([annealer.current_walk() for annealer in crew.annealers])
-        costs = [each.best_cost for each in crew.annealers if each.best_cost is not None]
+        walk = _joined([annealer.current_walk() for annealer in working])
+        costs = [each.best_cost for each in working if each.best_cost is not None]
         if len(costs) == len(parts):
-            crew.offer(sum(costs), _joined([each.best_walk() for each in crew.annealers]))
+            crew.offer(sum(costs), _joined([each.best_walk() for each in working]))
 
 
 def _regions(crew: Crew, walk: Walk, random: np.random.RandomState) -> list[Walk]:
     """Slabs of routes, across the line between two random customers."""
     instance, depots = crew.encoding.instance, np.flatnonzero(walk == 0)
     middles = walk[(depots[:-1] + depots[1:]) // 2]
-    one, other = random.choice(middles, 2, replace=False)
+    one, other = random.permutation(middles)[[0, -1]]
     order = np.argsort(
         instance.lengths(one, middles) - instance.lengths(other, middles), kind="stable"
     )
-    return [only_routes(walk, routes) for routes in np.array_split(order, len(crew.annealers))]
+    count = max(1, min(len(crew.annealers), len(order) // _FEWEST_ROUTES_IN_REGION))
+    return [only_routes(walk, routes) for routes in np.array_split(order, count)]
+
+
+def _shares(total: int, count: int) -> list[int]:
+    return [(total + index) // count for index in range(count)]
 
 
 def _joined(walks: list[Walk]) -> Walk:
