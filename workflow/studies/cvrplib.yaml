@@ -25,7 +25,7 @@ experiments:
   guidance:
     description: The same search with four rules for the edge to penalise, at equal time.
     instances: [A, X]
-    budget: {seconds_per_customer: 0.02}
+    budget: {seconds_per_customer: 0.005}
     solvers:
       - gls
       - kgls
