@@ -149,3 +149,18 @@ def test_many_solutions_in_bulk_equal_each_alone():
     solutions = [naive.random_case(seed, 20, 1 + seed % 7)[1] for seed in range(40)]
     alone = [list(measure_solution(instance, solution).values()) for solution in solutions]
     assert measure_walks(instance, [solution.walk() for solution in solutions]).tolist() == alone
+
+
+def test_a_users_metric_cannot_change_the_instance(cross):
+    def shift(instance, *_):
+        instance.coordinates[1] += 5
+
+    def insist(instance, *_):
+        instance.coordinates.flags.writeable = True
+        shift(instance)
+
+    solution, before = Solution.of([[1, 2], [3, 4]]), cross.coordinates.copy()
+    with pytest.raises(InputError, match="read-only"):
+        measure_solution(cross, solution, [own_metric("shift", shift, "1")])
+    measure_instance(cross, [own_metric("insist", insist, "1")])
+    assert np.array_equal(cross.coordinates, before) and cross.coordinates.flags.writeable

@@ -6,7 +6,7 @@ are the instance's own, averaged over both directions; positions are `Instance.p
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from numbers import Real
 from pkgutil import resolve_name
@@ -116,9 +116,10 @@ def measure_instance(instance: Instance, names: Wanted = None) -> dict[str, floa
 
     features, layout = _chosen(names, INSTANCE_FEATURES), Layout(instance)
     values = [math.nan] * len(features)
+    lent = _lent_to(features, instance)
     for column, feature in _applicable(features, instance):
         is_built_in = isinstance(feature.source, str)
-        values[column] = feature.function(layout) if is_built_in else _own_value(feature, instance)
+        values[column] = feature.function(layout) if is_built_in else _own_value(feature, lent)
     return _named(features, values)
 
 
@@ -140,12 +141,13 @@ def measure_walks(
     applicable = _applicable(metrics, instance)
     kernels = [(column, m.function) for column, m in applicable if isinstance(m.source, str)]
     own = [(column, m) for column, m in applicable if not isinstance(m.source, str)]
+    lent = _lent_to(metrics, instance)
     table = np.full((len(walks), len(metrics)), math.nan)
     for row, walk, routes in zip(table, walks, routes_of(instance, walks), strict=True):
         for column, kernel in kernels:
             row[column] = kernel(routes)
         for column, metric in own:
-            row[column] = _own_value(metric, instance, Solution.from_walk(walk))
+            row[column] = _own_value(metric, lent, Solution.from_walk(walk))
     return table
 
 
@@ -161,6 +163,21 @@ def _applicable(metrics: list[Metric], instance: Instance) -> list[tuple[int, Me
     return [
         (place, m) for place, m in enumerate(metrics) if has_coordinates or not m.needs_coordinates
     ]
+
+
+def _lent_to(metrics: list[Metric], instance: Instance) -> Instance:
+    """A read-only copy if any metric is a user's, so that it cannot change what others measure."""
+    if all(isinstance(metric.source, str) for metric in metrics):
+        return instance
+    copies: dict[str, Any] = {}
+    for field in fields(instance):
+        if isinstance(array := getattr(instance, field.name), np.ndarray):
+            copies[field.name] = array.copy()
+            copies[field.name].flags.writeable = False
+    lent = replace(instance, **copies)
+    if lent.plane is not None:
+        lent.plane.flags.writeable = False
+    return lent
 
 
 def _own_value(metric: Metric, instance: Instance, *solution: Solution) -> float:
