@@ -3,6 +3,7 @@ import pytest
 from routelake.report.conclusions import experiment_conclusions
 from routelake.report.findings import Finding
 from routelake.report.verdicts import Verdict, judge
+from routelake.study import outcomes
 from routelake.study.reporting import outline_of
 from scripted_lake import ScriptedLake
 
@@ -85,3 +86,11 @@ def test_a_busy_machine_is_named():
 )
 def test_small_figures_keep_their_digits(value, unit, text):
     assert Finding("any", "any", value, unit=unit).figure == text
+
+
+def test_rivals_timed_on_different_processors_get_no_verdict(monkeypatch):
+    monkeypatch.setattr(outcomes, "_MIXED_CPUS", "values (0, 1, 2), (1, 0, 2)")
+    lake = ScriptedLake(["base", "mine"]).table(base=BASE, mine=shifted(*[-2] * 7))
+    verdict = conclusions(lake)[0]
+    assert verdict.headline == "mine has no verdict against base, timed on another processor."
+    assert "on 2 instances. Give the experiment a new batch label" in verdict.support[0]

@@ -27,6 +27,7 @@ _PHRASES: dict[Verdict, tuple[Tone, str]] = {
     Verdict.WORSE: ("loss", "does worse than {}"),
     Verdict.TOO_FEW: ("unclear", "has too few results for a verdict against {}"),
     Verdict.NOTHING_SHARED: ("caution", "has no solved instance in common with {}"),
+    Verdict.MIXED_CPUS: ("caution", "has no verdict against {}, timed on another processor"),
 }
 
 
@@ -115,6 +116,10 @@ def _handicap(findings: Findings, label: str, other: str) -> str:
 
 
 def _evidence(findings: Findings, label: str, other: str) -> Iterator[str]:
+    if mixed := findings.total("mixed_cpu_instances", label, other):
+        yield f"It and {other} ran on different processor models on {counted(mixed, 'instance')}."
+        yield "Give the experiment a new batch label, to time them again side by side."
+        return
     if difference := findings.get("gap_difference", label, other):
         change = "the same"
         if difference.value:

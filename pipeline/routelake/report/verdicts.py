@@ -23,6 +23,7 @@ class Verdict(StrEnum):
     WORSE = "worse"
     TOO_FEW = "too few instances"
     NOTHING_SHARED = "no instance in common"
+    MIXED_CPUS = "timed on different processors"
 
 
 def judge(findings: Findings, label: str, other: str) -> Verdict:
@@ -31,6 +32,8 @@ def judge(findings: Findings, label: str, other: str) -> Verdict:
     test = findings.get("p_value_holm", label, other)
     if difference is None or test is None or test.value is None:
         return Verdict.NOTHING_SHARED
+    if findings.total("mixed_cpu_instances", label, other):
+        return Verdict.MIXED_CPUS
     low, high = difference.low, difference.high
     if low is None or high is None or (difference.count or 0) < FEWEST_INSTANCES:
         return Verdict.TOO_FEW

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from routelake.study.plan import Plan
 
-REVISION = 2
+REVISION = 3
 
 
 def ingredients(study: Study) -> object:

@@ -79,11 +79,29 @@ from trials
 group by arm, entrant
 """
 
+# Rivals' first seeds are timed side by side, then their second seeds, and so on.
+_MIXED_CPUS = """
+with timed as (
+    select
+        arm, entrant, if(is_declined, null, cpu_model) as cpu_model,
+        row_number() over (partition by arm, entrant order by seed) as turn
+    from trials join (select run_key, cpu_model from runs) using (run_key)
+    where budget_seconds is not null
+),
+mixed as (
+    from timed qualify count(distinct cpu_model) over (partition by entrant, turn) > 1
+)
+select own.arm, other.arm, count(distinct entrant)
+from mixed as own join mixed as other using (entrant, turn)
+where own.cpu_model != other.cpu_model
+group by own.arm, other.arm
+"""
+
 _INSTANCES = """
 select
     name, set_name, customers, route_size,
     published_kind is not null as is_published,
-    coalesce(published_kind, reference_kind, '') as reference_kind
+    coalesce(reference_kind, published_kind, '') as reference_kind
 from entrants left join (
     select entrant, min(reference_kind) as reference_kind from trials group by entrant
 ) using (entrant)
@@ -96,13 +114,15 @@ class Outcomes:
     """Matrices with a row per label and a column per instance, and facts about the instances.
 
     `cells` has the columns of `_CELLS`, with NaN for none. A solver has a gap on an instance
-    only if all its seeds solved it: the mean of the lucky ones would flatter it.
+    only if all its seeds solved it: the mean of the lucky ones would flatter it. `mixed_cpus`
+    counts, for two arms, the instances on which they were timed on different processor models.
     """
 
     labels: list[str]
     cells: dict[str, Floats]
     instances: dict[str, Any]
     repeated_instances: int
+    mixed_cpus: dict[tuple[int, int], int]
 
     @cached_property
     def arms(self) -> dict[str, int]:
@@ -167,4 +187,5 @@ def load_outcomes(
     for column, values in columns.items():
         cells[column] = np.full((len(labels), len(instances["customers"])), np.nan)
         cells[column][places] = np.ma.filled(values.astype(float), np.nan)
-    return Outcomes(labels, cells, instances, repeats)
+    mixed = {(own, other): count for own, other, count in lake.execute(_MIXED_CPUS).fetchall()}
+    return Outcomes(labels, cells, instances, repeats, mixed)

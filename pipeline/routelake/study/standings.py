@@ -104,6 +104,9 @@ def paired_claims(outcomes: Outcomes, pairs: list[tuple[str, str]]) -> Iterator[
         for scope, members in outcomes.scopes.items():
             for name, estimate, unit in _gap_contrasts(outcomes, arms, members):
                 yield Claim(name, label, estimate, unit, scope, other)
+        if mixed := outcomes.mixed_cpus.get((arms[0], arms[1])):
+            total = Estimate(float(mixed), count=outcomes.is_kept.size)
+            yield Claim("mixed_cpu_instances", label, total, "instances", against=other)
         both = outcomes.is_solved[arms].all(axis=0)
         if not both.any():
             continue
