@@ -57,6 +57,7 @@ class ScriptedLake:
             "capacity": instance.capacity,
             "total_demand": customers,
             "distances": "round",
+            "set_name": reference and group,
             "reference_cost": reference,
             "reference_kind": reference and "best known",
             "is_repeat": False,

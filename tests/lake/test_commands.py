@@ -116,3 +116,17 @@ def test_merging_a_clusters_lake_saves_the_laptop_its_runs(tmp_path, command):
     assert (replaced.solver, replaced.runs, stored(laptop, "runs")) == ("fragile", 3, 10)
     with pytest.raises(InputError, match="into itself"):
         routelake.merge(laptop.lake, lake=laptop.lake)
+
+
+def test_prune_keeps_merged_runs_of_a_namesake_until_it_is_forgotten(tmp_path):
+    laptop, cluster, archive = (Bench(tmp_path / name) for name in ("laptop", "cluster", "archive"))
+    cluster.write(count=3).run()
+    for bench, source in [(laptop, cluster), (archive, laptop)]:
+        bench.write(count=1).run()
+        assert routelake.merge(source.lake, lake=bench.lake).runs == 4
+        assert routelake.prune(lake=bench.lake, yes=True).runs == []
+        assert (stored(bench, "runs"), stored(bench, "instances")) == (6, 1 + 3)
+    assert archive.write(count=3).run() == {}
+    routelake.prune(lake=laptop.lake, forget=["study"], yes=True)
+    assert (stored(laptop, "runs"), stored(laptop, "instances")) == (0, 0)
+    assert list(laptop.lake.glob("held/*")) == []

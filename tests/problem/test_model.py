@@ -83,3 +83,11 @@ def test_a_walk_round_trips_without_empty_routes(routes):
 
 def test_an_input_error_survives_a_process_boundary():
     assert str(pickle.loads(pickle.dumps(InputError("bad", "a.vrp", 3)))) == "a.vrp, line 3: bad"
+
+
+def test_the_layout_key_depends_on_the_places_alone(cross):
+    reordered = replace(cross, capacity=99, coordinates=cross.coordinates[::-1])
+    assert reordered.layout_key == cross.layout_key
+    assert replace(cross, coordinates=cross.coordinates + 1).layout_key != cross.layout_key
+    one, other = (replace(cross, coordinates=None, matrix=cross.full_matrix() * n) for n in (1, 2))
+    assert one.layout_key == replace(one, capacity=99).layout_key != other.layout_key

@@ -5,7 +5,11 @@ with solved as (
     select distinct
         run_key, instance_key, instance, instance_group, customers, label, solver, seed,
         cost, route_count,
-        case when reference_kind != 'best in this lake' then reference_cost end as published_cost
+        (
+            select min(reference_cost) from study_instances as member
+            where member.study = $study and member.instance_key = results.instance_key
+                and member.reference_kind in ('proven optimum', 'best known')
+        ) as published_cost
     from results
     where study = $study and list_contains($experiments, experiment) and status = 'solved'
 ),

@@ -1,6 +1,5 @@
 # Run this study with:  routelake run study.yaml
 # Paths count from this file. After an edit, only the missing runs are made.
-name: my-study
 description: My solver beside savings and routelake.
 
 instances:

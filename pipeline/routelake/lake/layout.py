@@ -43,6 +43,8 @@ class StudyRecord:
         The names of its current folders under `stages/`.
     measures
         For each table of measurements, each column's name, revision and meaning.
+    file
+        The path from the lake to its study file. None for a built-in or a merged study.
     """
 
     name: str
@@ -50,6 +52,7 @@ class StudyRecord:
     phases: list[str]
     stages: list[str]
     measures: dict[str, list[tuple[str, str, str]]]
+    file: str | None = None
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,16 @@ class Lake:
 
     def logs(self, study: str) -> Path:
         return self.root / "logs" / study
+
+    def held(self, study: str) -> Path:
+        """Copies of the study's lists in lakes that were merged, in a folder for each table."""
+        return self.root / "held" / study
+
+    def held_studies(self) -> set[str]:
+        return {folder.name for folder in self.root.glob("held/*/")}
+
+    def held_lists(self, study: str, table: str) -> list[Path]:
+        return sorted(self.held(study).glob(f"{table}/*.parquet"))
 
     def record_file(self, study: str) -> Path:
         return self.root / "studies" / f"{study}.json"

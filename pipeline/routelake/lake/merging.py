@@ -1,5 +1,6 @@
 """Add another lake's runs to this one. The other lake is only read."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -32,6 +33,7 @@ def merge(source: Lake, lake: Lake) -> Merged:
     require_sound(source)
     require_sound(lake)
     add_empty_parts(lake)
+    _hold(source, lake)
     here = views.stored(lake.root, "runs")
     with bare_connection() as database:
         database.execute(f"""
@@ -56,17 +58,31 @@ def merge(source: Lake, lake: Lake) -> Merged:
     return Merged(runs, unwanted, sorted(record.name for record in studies))
 
 
+def _hold(source: Lake, lake: Lake) -> None:
+    """Keep from `prune` what the other lake's studies want: a namesake here may want less."""
+    for study in source.held_studies() | {record.name for record in source.records()}:
+        for table in ("study_instances", "study_runs"):
+            own = source.partition(table, study).glob("*.parquet")
+            for listing in (*own, *source.held_lists(study, table)):
+                name = hashlib.sha256(listing.read_bytes()).hexdigest()[:32]
+                copy_file(listing, lake.held(study) / table / f"{name}.parquet")
+                if table == "study_instances":
+                    _copy_instances(listing, source, lake)
+
+
+def _copy_instances(members: Path, source: Lake, lake: Lake) -> None:
+    for key in set(read_part(members, ["source"])[0].to_pylist()):
+        _copy_absent([*source.partition("instances", key).glob("*.parquet")], source, lake)
+
+
 def _copy_study(record: StudyRecord, source: Lake, lake: Lake) -> None:
-    """Bring a study that only the other lake has, or its runs would be hidden and then pruned."""
-    members = source.study_instances_file(record.name)
-    sources = set(read_part(members, ["source"])[0].to_pylist())
-    folders = [source.partition("instances", key) for key in sources]
-    folders += [members.parent, source.partition("study_runs", record.name)]
+    """Bring a study that only the other lake has, or its runs would be hidden."""
+    folders = [source.partition(table, record.name) for table in ("study_instances", "study_runs")]
     folders += (source.stages(record.name) / stage for stage in record.stages)
     files = [path for folder in folders for path in folder.rglob("[!.]*") if path.is_file()]
     _copy_absent([*files, *filter(Path.exists, [source.study_page(record.name)])], source, lake)
     # It goes before this lake's own studies, whose metrics and models so keep their place.
-    lake.save_record(replace(record, started_at=0.0))
+    lake.save_record(replace(record, started_at=0.0, file=None))
 
 
 def _copy_absent(files: list[Path], source: Lake, lake: Lake) -> None:

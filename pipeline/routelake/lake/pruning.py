@@ -43,7 +43,7 @@ def prune(lake: Lake, forgotten: Sequence[str], delete: bool) -> Unused:
     """List, and perhaps delete, what the studies but for `forgotten` do not use."""
     kept = _kept_studies(lake, forgotten)
     with bare_connection() as database:
-        _create_used(database, lake, kept)
+        _create_used(database, lake, kept, lake.held_studies() - set(forgotten))
         rows = {"runs": _unused_runs(lake)}
         rows |= {table: _unused_measures(database, lake, table, kept) for table in MEASURED_KEYS}
         totals = database.sql(f"""
@@ -52,6 +52,7 @@ def prune(lake: Lake, forgotten: Sequence[str], delete: bool) -> Unused:
         doomed = {table: list(rows_by_part(database, query)) for table, query in rows.items()}
         sources = database.sql("select distinct source from members").fetchall()
     paths = sorted(_unused_paths(lake, kept, {source for (source,) in sources}))
+    paths += (lake.held(study) for study in sorted(lake.held_studies().intersection(forgotten)))
     if delete:
         # Records go first: after a crash, no study is left that names what is gone.
         for path in sorted(paths, key=lambda path: path.parent.name != "studies"):
@@ -71,7 +72,8 @@ def _kept_studies(lake: Lake, forgotten: Sequence[str]) -> list[StudyRecord]:
     """Refuses if it cannot be told for sure what a study uses."""
     require_sound(lake)
     records = lake.records()
-    if unknown := set(forgotten) - (names := {record.name for record in records}):
+    names = lake.held_studies() | {record.name for record in records}
+    if unknown := set(forgotten) - names:
         cause = f"has no study {min(unknown)!r}; it has {', '.join(sorted(names)) or 'none'}"
         raise InputError(cause, lake.root)
     kept = [record for record in records if record.name not in forgotten]
@@ -83,14 +85,21 @@ def _kept_studies(lake: Lake, forgotten: Sequence[str]) -> list[StudyRecord]:
     return kept
 
 
-def _create_used(database: duckdb.DuckDBPyConnection, lake: Lake, kept: list[StudyRecord]) -> None:
+def _create_used(
+    database: duckdb.DuckDBPyConnection, lake: Lake, kept: list[StudyRecord], held: set[str]
+) -> None:
     names = ", ".join(map(views.literal, [EMPTY, *(record.name for record in kept)]))
+
+    def listed(table: str, columns: str) -> str:
+        rows = f"select {columns} from {views.stored(lake.root, table)} where study in ({names})"
+        files = (file for study in held for file in lake.held_lists(study, table))
+        merged = (f"select {columns} from {views.scan(file.parent, file.name)}" for file in files)
+        return " union all ".join([rows, *merged])
+
     counted = views.attempts(lake.root, "run_key, finished_at, solution_key", "wanted")
     database.execute(f"""
-        create view members as
-        from {views.stored(lake.root, "study_instances")} where study in ({names});
-        create view wanted as
-        from {views.stored(lake.root, "study_runs")} where study in ({names});
+        create view members as {listed("study_instances", "instance_key, source")};
+        create view wanted as {listed("study_runs", "run_key")};
         create table counted as {counted}""")
 
 

@@ -175,7 +175,7 @@ RESULTS = Table(
         solution_key=_SOLUTION_KEY,
         seconds=_SECONDS,
         cpu_seconds=_CPU_SECONDS,
-        reference_cost=(REAL, "The published cost, or else the lowest among all studies' runs."),
+        reference_cost=(REAL, "The published cost, or else the lowest among runs and your .sol."),
         reference_kind=(TEXT, "proven optimum, best known, or best in this lake."),
         gap_percent=(REAL, "How far the cost lies above the reference, in percent of it."),
     ),

@@ -11,6 +11,9 @@ from routelake.lake.tables import INSTANCES, RESULTS, RUNS, STUDY_INSTANCES, STU
 PREFERENCE = "status = 'solved' desc, if(status = 'solved', finished_at, null), finished_at desc"
 """Which of several attempts with one key counts: the first solved, or else the last failed."""
 
+# A published cost stands even when beaten; a user's own solution file does not.
+_LAKE_IS_BEST = "reference_cost is null or (set_name is null and best_cost < reference_cost)"
+
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
@@ -83,8 +86,8 @@ def shared_views(root: Path) -> dict[str, str]:
             members as (
                 select
                     study, instance_group, instance_key, name as instance, set_name, customers,
-                    coalesce(reference_cost, best_cost) as reference_cost,
-                    coalesce(reference_kind, 'best in this lake') as reference_kind
+                    if({_LAKE_IS_BEST}, best_cost, reference_cost) as reference_cost,
+                    if({_LAKE_IS_BEST}, 'best in this lake', reference_kind) as reference_kind
                 from study_instances left join best using (instance_key)
                 where not is_repeat
             )

@@ -50,7 +50,7 @@ class EdgeExamples:
     `edge_count` is the number of distinct edges in that solution, candidates or not.
     """
 
-    instance_key: str
+    layout_key: str
     tails: Nodes
     heads: Nodes
     features: Features
@@ -66,7 +66,7 @@ def edge_examples(instance: Instance, good: Solution) -> EdgeExamples:
     used = np.unique(np.minimum(walk[:-1], walk[1:]) * node_count + np.maximum(walk[:-1], walk[1:]))
     features = edge_features(instance, tails, heads, around)
     is_used = np.isin(tails * node_count + heads, used)
-    return EdgeExamples(instance.key, tails, heads, features, is_used, len(used))
+    return EdgeExamples(instance.layout_key, tails, heads, features, is_used, len(used))
 
 
 def train_edge_model(examples: Sequence[EdgeExamples], trees: int = 100) -> xgboost.Booster:
@@ -97,7 +97,7 @@ def validate_edge_model(
     """
     rankers = ("xgboost", "distance-rank")
     recalls = {key: np.empty(len(examples)) for key in product(RECALL_DEPTHS, rankers)}
-    for training, held_out in splits(grouped_folds([e.instance_key for e in examples], fold_count)):
+    for training, held_out in splits(grouped_folds([e.layout_key for e in examples], fold_count)):
         booster = train_edge_model(list(compress(examples, training)), trees)
         for index in np.flatnonzero(held_out).tolist():
             example = examples[index]

@@ -54,7 +54,8 @@ def command_solver(name: str, command: Sequence[str], folder: Path, files: Seque
         given = offered_values(request, wanted).items()
         values: dict[str, Any] = {key: NO_LIMIT if value is None else value for key, value in given}
         values |= {"distances": _convention_in_file(instance), "objective": instance.objective}
-        return _run(template, folder, instance, values | parameters)
+        values |= parameters | parameter_files(parameters, folder)
+        return _run(template, folder, instance, values)
 
     return Solver(
         name=name,
@@ -79,6 +80,12 @@ def check_parameters(command: Sequence[str], parameters: Collection[str]) -> Non
         raise InputError(f"the command has {{{unset[0]}}}, but no parameter gives it a value")
     if unused := sorted(set(parameters) - needed):
         raise InputError(f"the parameter {unused[0]} has no placeholder of its own in the command")
+
+
+def parameter_files(parameters: Mapping[str, Any], folder: Path) -> dict[str, Path]:
+    """The parameters whose values name existing files, counting from `folder`."""
+    paths = {name: folder / value for name, value in parameters.items() if isinstance(value, str)}
+    return {name: path for name, path in paths.items() if os.path.isfile(path)}  # noqa: PTH113
 
 
 def _locate_program(program: str, folder: Path) -> tuple[str, Path | None]:

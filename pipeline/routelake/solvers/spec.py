@@ -1,11 +1,13 @@
 """Which solver to run, as plain data that can cross to another process or into a plan."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from routelake.problem.errors import InputError
 from routelake.solvers.contract import Solver
+from routelake.solvers.identity import digest_of
 from routelake.solvers.registry import find_solver
 
 
@@ -54,6 +56,17 @@ class SolverSpec:
         else:
             for package in sorted(adapter.PEER_PACKAGES.intersection(self.load().packages)):
                 adapter.import_peer(package)
+            if self.name == "ails":
+                from routelake.solvers.ails import find_java
+
+                find_java()
+
+    def file_keys(self, parameters: Mapping[str, Any]) -> tuple[str, ...]:
+        """A hash of each file that a command gets as a parameter."""
+        from routelake.solvers.command import parameter_files
+
+        files = parameter_files(parameters, self.folder) if self.command else {}
+        return tuple(digest_of(files[name]) for name in sorted(files))
 
     def _target(self) -> str:
         from routelake.solvers.function import entry_point_target

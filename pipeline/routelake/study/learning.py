@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # the planner imports this module, and should not wait for XG
     from routelake.study.lessons import Lesson
     from routelake.study.plan import Plan
 
-REVISION = 1
+REVISION = 2
 
 _STAGE = "learning"
 _PAPER_FEATURES = {f"S{n}" for n in range(1, 11)} | {f"I{n}" for n in range(1, 9)}
@@ -59,7 +59,9 @@ def learn(plan: "Plan") -> None:
     if stage_folders(study, plan.phase_keys)[_STAGE] != plan.stages[_STAGE]:
         raise InputError("the training SQL was edited while the study ran; run it again")
     plan.path(_STAGE, QUALITY_MODELS).mkdir(parents=True, exist_ok=True)
-    lessons = [_learn_quality(plan, learning, *named) for named in selections.items()]
+    chosen = {key for selection in selections.values() for key in selection.column("instance_key")}
+    layout_of = {instance.key: instance.layout_key for instance in plan.instances(chosen)}
+    lessons = [_learn_quality(plan, learning, layout_of, *named) for named in selections.items()]
     lessons.append(_learn_edges(plan, learning, pool))
     plan.write(_STAGE, TRAINING_SETS, [row for lesson in lessons for row in lesson.examples])
     plan.write(_STAGE, SHAP_VALUES, [row for lesson in lessons for row in lesson.shap_values])
@@ -82,14 +84,16 @@ def published_accuracy(study: Study, recipe: TrainingSet, selection: Selection) 
     return svm_accuracy(classes.pop(), recipe.gap) if is_alike else None
 
 
-def _learn_quality(plan: "Plan", learning: Learning, name: str, selection: Selection) -> "Lesson":
+def _learn_quality(
+    plan: "Plan", learning: Learning, layout_of: dict[str, str], name: str, selection: Selection
+) -> "Lesson":
     from routelake.learn import boosting, quality
     from routelake.study.lessons import learn_quality
 
     recipe = learning.training_sets[name]
     published = published_accuracy(plan.study, recipe, selection)
     features = _features(plan.study, recipe)
-    lesson = learn_quality(name, selection, features, learning.folds, published)
+    lesson = learn_quality(name, selection, layout_of, features, learning.folds, published)
     if lesson.model is not None:
         known = {name: revision for table in plan.measures.values() for name, revision, _ in table}
         revisions = {feature: known[feature] for feature in lesson.features}
@@ -136,7 +140,7 @@ def _features(study: Study, recipe: TrainingSet) -> list[str]:
 
 
 def _all_features(study: Study) -> list[str]:
-    return [*SOLUTION_METRICS, *study.metrics, *INSTANCE_FEATURES]
+    return [*SOLUTION_METRICS, *study.metrics, *INSTANCE_FEATURES, *study.features]
 
 
 def _training_groups(study: Study) -> list[str]:

@@ -1,7 +1,7 @@
 """Turn a training set into a model, its findings and its rows of the lake's tables."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +13,6 @@ from routelake.learn import boosting, edges, quality, statistics
 from routelake.learn.folds import grouped_folds
 from routelake.learn.statistics import Estimate
 from routelake.measure.edge_features import EDGE_FEATURES
-from routelake.measure.registry import INSTANCE_FEATURES
 from routelake.problem.distances import Floats
 from routelake.study.learning_model import EDGES
 from routelake.study.training_sets import Selection
@@ -21,7 +20,7 @@ from routelake.study.training_sets import Selection
 Row = dict[str, Any]
 
 FEWEST_INSTANCES = 10
-"""Below this, cross-validation says nothing, and there is no quality model."""
+"""With fewer layouts than this, cross-validation says nothing, and there is no quality model."""
 
 _MOST_EXPLAINED_SOLUTIONS = 10_000
 _EXPLAINED_EDGE_INSTANCES = 100
@@ -47,12 +46,14 @@ class Lesson:
 def learn_quality(
     name: str,
     selection: Selection,
+    layout_of: Mapping[str, str],
     features: Sequence[str],
     fold_count: int,
     published: float | None,
 ) -> Lesson:
     """A model of good against worse solutions. `published` is a paper's accuracy of the SVM."""
-    lesson, folds = _begin(name, selection, fold_count)
+    layouts = [layout_of[key] for key in selection.column("instance_key")]
+    lesson, folds = _begin(name, selection, layouts, fold_count)
     instances, is_good = selection.column("instance_key"), selection.column("is_good")
     for feature in dict.fromkeys(features):
         if quality.restates_cost(instances, selection.feature(feature), selection.column("cost")):
@@ -64,14 +65,14 @@ def learn_quality(
     rows = np.column_stack([selection.feature(feature) for feature in lesson.features])
     for example, row in zip(lesson.examples, rows, strict=True):
         example["features"] = dict(zip(lesson.features, _with_nulls(row), strict=True))
-    if len(set(instances)) < FEWEST_INSTANCES or not quality.can_validate(is_good, folds):
+    if len(set(layouts)) < FEWEST_INSTANCES or not quality.can_validate(is_good, folds):
         return lesson
 
     margins = quality.held_out_margins(rows, is_good, folds)
     for example, probability in zip(lesson.examples, expit(margins["xgboost"]), strict=True):
         example["probability"] = probability
     _claim_accuracies(lesson, instances, is_good, margins, published)
-    _claim_contrasts(lesson, instances, is_good, rows)
+    _claim_contrasts(lesson, selection, rows)
     lesson.model = quality.train_quality_model(rows, is_good)
     shown = rows[:_MOST_EXPLAINED_SOLUTIONS]
     _explain(lesson, shown, [{"example": example} for example in range(len(shown))])
@@ -82,9 +83,10 @@ def learn_edges(
     selection: Selection, examples: Sequence[edges.EdgeExamples], fold_count: int, trees: int
 ) -> Lesson:
     """The edge model, from the examples of each solution of the selection, in its order."""
-    lesson, _ = _begin(EDGES, selection, fold_count)
+    layouts = [example.layout_key for example in examples]
+    lesson, _ = _begin(EDGES, selection, layouts, fold_count)
     lesson.features, lesson.model = list(EDGE_FEATURES), edges.train_edge_model(examples, trees)
-    if len(examples) < FEWEST_INSTANCES:
+    if len(set(layouts)) < FEWEST_INSTANCES:
         return lesson
     recalls = edges.validate_edge_model(examples, fold_count, trees)
     for (measure, ranker), values in recalls.items():
@@ -104,10 +106,12 @@ def learn_edges(
     return lesson
 
 
-def _begin(name: str, selection: Selection, fold_count: int) -> tuple[Lesson, np.ndarray]:
+def _begin(
+    name: str, selection: Selection, layouts: list[str], fold_count: int
+) -> tuple[Lesson, np.ndarray]:
     """List the examples, and account for every instance and solution."""
     lesson, instances = Lesson(name), selection.column("instance_key")
-    folds = grouped_folds(instances, fold_count)
+    folds = grouped_folds(layouts, fold_count)
     listed = selection.examples.select(
         ["instance_key", "run_key", "label", "is_good", "gap_percent"]
     )
@@ -157,12 +161,11 @@ def _claim_accuracies(
         lesson.claim("accuracy_difference", model, gain, "share", against=other)
 
 
-def _claim_contrasts(
-    lesson: Lesson, instances: np.ndarray, is_good: quality.Flags, rows: Floats
-) -> None:
+def _claim_contrasts(lesson: Lesson, selection: Selection, rows: Floats) -> None:
     """Each solution metric in worse solutions over that in good ones of the same instances."""
+    instances, is_good = selection.column("instance_key"), selection.column("is_good")
     for feature, values in zip(lesson.features, rows.T, strict=True):
-        if feature in INSTANCE_FEATURES:
+        if selection.is_of_instance(feature):
             continue
         sides = [side & np.isfinite(values) for side in (~is_good, is_good)]
         both = np.isin(instances, np.intersect1d(*(instances[side] for side in sides)))

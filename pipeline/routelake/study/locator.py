@@ -27,6 +27,10 @@ def find_study(name_or_file: str | Path) -> Path:
     raise InputError(f"is neither a study file nor a built-in study ({names})", name_or_file)
 
 
+def is_built_in(study_file: Path) -> bool:
+    return study_file.resolve().parent == workflow_root() / "workflow" / "studies"
+
+
 def find_profile(name_or_folder: str | Path, study_folder: Path) -> Path:
     """A folder, or the profile of that name beside the study, or else the built-in one."""
     given, built_in = Path(name_or_folder).expanduser(), workflow_root() / "profiles"

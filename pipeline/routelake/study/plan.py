@@ -85,7 +85,7 @@ class Plan(BaseModel):
         Each experiment's phase, and for each phase in order a hash of what it asks for.
     stages
         The folder of each stage that the study has.
-    measures
+    measures, study_file
         As in `StudyRecord`.
     width
         How many jobs are expected to run side by side.
@@ -106,6 +106,7 @@ class Plan(BaseModel):
     width: int
     key: str
     instance_count: int
+    study_file: str | None = None
     remaining: dict[str, Remaining] = {}
 
     @classmethod

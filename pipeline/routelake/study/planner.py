@@ -1,16 +1,19 @@
 """From a study file to a frozen plan. All bad input is refused here, before any solving."""
 
+import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from routelake.formats.text import blaming
 from routelake.lake import views
 from routelake.lake.catalog import bare_connection
+from routelake.lake.instance_store import InstanceReader
 from routelake.lake.keys import key_of
 from routelake.lake.layout import Lake
 from routelake.lake.parts import add_empty_parts, damaged_parts, write_part
 from routelake.study.groups import create_members, store_groups
 from routelake.study.imports import import_solutions
+from routelake.study.locator import is_built_in
 from routelake.study.metrics import metrics_of
 from routelake.study.phases import plan_phases
 from routelake.study.plan import Plan
@@ -27,6 +30,7 @@ def make_plan(
 ) -> Plan:
     """Plan what is missing. The caller holds the lake's lock until the last job has ended."""
     study = file.study
+    _check_name_is_free(file, lake)
     _set_damage_aside(lake, tell)
     add_empty_parts(lake)
     variants = variants_of(file, lake)
@@ -37,7 +41,7 @@ def make_plan(
         _check_budgets(database, file, variants)
         import_solutions(database, file, lake, tell)
         phase_of = {name: _phase_of(file, name, variants) for name in study.experiments}
-        _check_unseen(database, file, phase_of)
+        _check_unseen(database, file, lake, phase_of)
         phase_keys = {
             phase: key_of([_experiment_key(database, file, variants, n) for n in names], measures)
             for phase in PHASES
@@ -59,6 +63,7 @@ def make_plan(
             width=width,
             key=key_of(study.model_dump(exclude={"jobs"}), sources, phase_keys, stages)[:16],
             instance_count=count_of(database, "(select distinct instance_key from members)"),
+            study_file=_place_of(file, lake),
         )
         write_part(plan.members_file, database.table("members").to_arrow_table())
         write_part(plan.imported_file, database.sql("from imported").to_arrow_table())
@@ -66,6 +71,21 @@ def make_plan(
         _drop_stale_markers(database, plan)
     plan.save()
     return plan
+
+
+def _place_of(file: StudyFile, lake: Lake) -> str | None:
+    """Counted from the lake, so that a copy of a project does not point at the original."""
+    return None if is_built_in(file.path) else os.path.relpath(file.path.resolve(), lake.root)
+
+
+def _check_name_is_free(file: StudyFile, lake: Lake) -> None:
+    """A study replaces its namesake, whose runs `prune` would then delete."""
+    for record in lake.records():
+        if record.name == file.study.name and record.file is not None:
+            other = (lake.root / record.file).resolve()
+            if other.is_file() and other.read_bytes() != file.path.read_bytes():
+                cause = f"the lake's study {record.name} comes from {other}"
+                raise file.fault(["name"], f"{cause}; give this one another name, or another lake")
 
 
 def _measures(file: StudyFile) -> dict[str, list[tuple[str, str, str]]]:
@@ -109,18 +129,28 @@ def _phase_of(file: StudyFile, experiment: str, variants: list[Variant]) -> str:
     return GUIDED if is_guided else PLAIN
 
 
-def _check_unseen(database: Database, file: StudyFile, phase_of: dict[str, str]) -> None:
+def _check_unseen(
+    database: Database, file: StudyFile, lake: Lake, phase_of: dict[str, str]
+) -> None:
     """A guided solver that meets its training instances would look better than it is."""
     experiments = file.study.experiments
     if not (guided := [name for name, phase in phase_of.items() if phase == GUIDED]):
         return
     groups = [g for name in file.study.training_experiments for g in experiments[name].instances]
-    seen = set(members_of(database, groups)["instance_key"].to_pylist())
+    seen = dict(_layouts(database, lake, groups))
     for name in guided:
-        for member in members_of(database, experiments[name].instances).to_pylist():
-            if member["instance_key"] in seen:
-                cause = f"the model is trained on {member['name']}; test it on other instances"
+        for layout, tested in _layouts(database, lake, experiments[name].instances):
+            if (trained := seen.get(layout)) is not None:
+                alike = "" if trained == tested else f", which has the customers of {tested}"
+                cause = f"the model is trained on {trained}{alike}; test it on other instances"
                 raise file.fault(["experiments", name, "instances"], cause)
+
+
+def _layouts(database: Database, lake: Lake, groups: list[str]) -> Iterator[tuple[str, str]]:
+    """Each instance's layout key and name."""
+    reader = InstanceReader(lake)
+    for member in members_of(database, groups).to_pylist():
+        yield reader.instance(member["source"], member["position"]).layout_key, member["name"]
 
 
 def _experiment_key(database: Database, file: StudyFile, variants: list[Variant], name: str) -> str:
@@ -135,10 +165,11 @@ def _experiment_key(database: Database, file: StudyFile, variants: list[Variant]
         select bit_xor(hash(label, run_key)) from imported where experiment = {views.literal(name)}
     """).fetchall()
     solvers = [
-        (v.label, v.spec.name, v.revision, v.parameters, v.seeds, v.budget, v.batch, v.own_model)
+        (v.label, v.spec.name, v.revision, v.parameters, v.seeds, v.budget, v.batch, v.own_model,
+         *v.file_keys)
         for v in variants
         if v.experiment == name
-    ]
+    ]  # fmt: skip
     roles = experiment.model_dump(include={"instances", "baseline", "controls"})
     return key_of(name, contents, solvers, roles)
 

@@ -15,7 +15,7 @@ def publish(plan: Plan) -> None:
     name, lake = plan.study.name, plan.lake
     # The record goes first, so that `prune` knows of the study whatever happens next.
     phases, stages = list(plan.phase_keys), list(plan.stages.values())
-    lake.save_record(StudyRecord(name, time.time(), phases, stages, plan.measures))
+    lake.save_record(StudyRecord(name, time.time(), phases, stages, plan.measures, plan.study_file))
     members = read_part(plan.members_file, STUDY_INSTANCES.schema.names)
     write_part(lake.study_instances_file(name), members)
     for phase in PHASES:

@@ -58,9 +58,12 @@ class Selection:
     def column(self, name: str) -> np.ndarray:
         return self.examples[name].to_numpy()
 
+    def is_of_instance(self, feature: str) -> bool:
+        return self.examples["features"].type.get_field_index(feature) >= 0
+
     def feature(self, name: str) -> Floats:
         """A metric's or instance feature's values, with NaN for null."""
-        holder = self.examples["features" if name in INSTANCE_FEATURES else "metrics"]
+        holder = self.examples["features" if self.is_of_instance(name) else "metrics"]
         return holder.combine_chunks().flatten()[holder.type.get_field_index(name)].to_numpy(False)
 
 
@@ -151,7 +154,7 @@ _GOOD_HURDLES = {
 def _measures(study: Study) -> list[tuple[str, str, Iterable[str]]]:
     return [
         ("solution_metrics", "run_key", [*SOLUTION_METRICS, *study.metrics]),
-        ("instance_features", "instance_key", INSTANCE_FEATURES),
+        ("instance_features", "instance_key", [*INSTANCE_FEATURES, *study.features]),
     ]
 
 

@@ -30,6 +30,8 @@ class Variant:
         The lake's copy of a model file that the study names.
     kernels
         The module of a built-in solver that must be compiled.
+    file_keys
+        The hashes of the files among a command's parameters.
     """
 
     experiment: str
@@ -44,6 +46,7 @@ class Variant:
     needs_trained_model: bool
     own_model: Path | None
     kernels: str | None
+    file_keys: tuple[str, ...] = ()
 
 
 def variants_of(file: StudyFile, lake: Lake) -> list[Variant]:
@@ -98,6 +101,7 @@ class _Speller:
                 needs_trained_model=needs_trained_model,
                 own_model=own_model,
                 kernels=module if module and "numba" in solver.packages else None,
+                file_keys=spec.file_keys(parameters),
             )
 
     def _kept_model(self, model: Path) -> Path:

@@ -47,6 +47,7 @@ def create_wanted(database: Database, plan: Plan, phase: str) -> None:
             variant.budget.iterations,
             plan.model_key_of(variant),
             variant.batch,
+            *variant.file_keys,
         )
         database.register("chosen", members.append_column("seconds", _seconds(variant, members)))
         seeds = ", ".join("null" if seed is None else str(seed) for seed in variant.seeds)
@@ -146,15 +147,16 @@ def state_of(database: Database, plan: Plan, phase: str, wanted: str) -> str:
 
 
 def references_key(database: Database, plan: Plan) -> str:
-    """A hash of the lake's best costs, where they are the reference of the study's gaps."""
+    """A hash of the lake's best costs, where they may be the reference of the study's gaps."""
     members = views.scan(plan.work, plan.members_file.name)
     return key_of(
         database.sql(f"""
         select bit_xor(hash(instance_key, best_cost)) from (
             select instance_key, min(cost) as best_cost
             from {views.stored(plan.lake.root, "runs")}
-            where instance_key in (select instance_key from {members} where reference_cost is null)
-                and run_key in (select run_key from {views.stored(plan.lake.root, "study_runs")})
+            where instance_key in (
+                select instance_key from {members} where reference_cost is null or set_name is null
+            ) and run_key in (select run_key from {views.stored(plan.lake.root, "study_runs")})
             group by instance_key
         )""").fetchall()
     )
