@@ -16,6 +16,6 @@ if "learning" in plan.stages:
         threads: 1
         resources:
             mem_mb=growing(2000),
-            runtime=growing(20),
+            runtime=growing(20 + plan.run_count / 5_000),
         shell:
             job("learning:learn")

@@ -9,7 +9,7 @@ rule compare:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=growing(10 + plan.run_count / 50_000),
     shell:
         job("comparison:compare")
 
@@ -24,7 +24,7 @@ rule report_page:
     threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(10),
+        runtime=growing(10 + plan.run_count / 50_000),
     params:
         key=plan.key,
     shell:
