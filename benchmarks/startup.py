@@ -14,6 +14,7 @@ from routelake.formats.sol import write_sol
 from routelake.formats.vrplib import write_vrplib
 from routelake.generate.uchoa import generate
 from routelake.problem.solution import Solution
+from routelake.problem.verifier import verify
 from routelake.solvers.registry import DEFAULT_SOLVER
 
 BUDGET = 0.1
@@ -43,7 +44,8 @@ def main(solver: str = DEFAULT_SOLVER) -> None:
         for customers in (100, 1000):
             instance = generate(customers, 0, 0)
             write_vrplib(instance, vrp)
-            write_sol(instance, Solution.of([node + 1] for node in range(customers)), 0, sol)
+            one_each = Solution.of([node + 1] for node in range(customers))
+            write_sol(instance, one_each, verify(instance, one_each).cost, sol)
             report(f"check, {customers} customers", "-m", "routelake", "check", vrp, sol)
             solve = ["-m", "routelake", "solve", vrp, "--solver", solver, "--seconds", BUDGET]
             report(f"solve, {customers} customers, beyond the budget", *solve, budget=BUDGET)

@@ -109,7 +109,7 @@ def loaded():
     kernels = (each for each in gc.get_objects() if isinstance(each, Dispatcher))
     return {(kernel.__name__, str(types)) for kernel in kernels for types in kernel.signatures}
 
-find_solver(sys.argv[1]).warm_up(scattered(1))
+find_solver(sys.argv[1]).warm_up(scattered(1, fleet_limit=1))
 ready = loaded()
 unlike = [scattered(30, fleet_limit=6), scattered(1), generate(2100, 1, 0)]
 for instance in [*unlike, *map(varied, range(3))]:

@@ -11,4 +11,4 @@ experiments:
     budget: {seconds_per_customer: 0.02}
     solvers: [routelake-plain, kgls]
     baseline: kgls
-    batch: x-all-1
+    batch: x-short-1 # as in the study `benchmark`, whose runs are then not made twice
