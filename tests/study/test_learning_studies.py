@@ -26,14 +26,14 @@ OWN_SQL = "select run_key, is_best as is_good from candidates where is_best or g
 
 
 def shrunk(name, groups):
-    """A built-in study with fewer instances and trees, and less time."""
+    """A built-in study with fewer instances and trees, and short iteration budgets."""
     study = yaml.safe_load(find_study(name).read_text(encoding="utf-8"))
     for group, changes in groups.items():
         study["instances"][group] |= changes
     for arm in study["experiments"]["training"]["solvers"]:
         if isinstance(arm, dict) and arm["name"] == "routelake":
             arm["budget"] = {"iterations": 20_000}
-    study["experiments"]["guidance"]["budget"] = {"seconds_per_customer": 0.0005}
+    study["experiments"]["guidance"]["budget"] = {"iterations": 3000}
     study["learning"] |= {"edges": {"trees": 30}, "folds": 3}
     return study
 
