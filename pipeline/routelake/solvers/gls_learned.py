@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -34,16 +35,16 @@ class LearnedParameters(gls.GlsParameters):
 def _solve(instance: Instance, request: Request, parameters: LearnedParameters) -> Answer:
     if request.model is None:
         raise InputError("gls-learned needs the edge model of a lake")
-    badness_of = partial(_badness, EdgeModel.load(request.model), parameters)
+    badness_of = partial(_badness, request.model, parameters)
     return gls.guided_search(instance, request, parameters, badness_of)
 
 
-def _badness(model: EdgeModel, parameters: LearnedParameters, encoding: Encoding) -> Badness:
+def _badness(model: Path, parameters: LearnedParameters, encoding: Encoding) -> Badness:
     near = encoding.network.neighbours[1:, :_RATED_NEIGHBOURS].astype(np.intp)
     size = len(near) + 1
     ends = np.arange(1, size)[:, None], np.pad(near, ((0, 0), (1, 0)))
     tails, heads = np.divmod(np.unique(np.maximum(*ends) * size + np.minimum(*ends)), size)
-    chances: Floats = model.probabilities(encoding.instance, tails, heads)
+    chances: Floats = EdgeModel.load(model).probabilities(encoding.instance, tails, heads)
     if parameters.guidance == "shuffled":
         chances = np.random.RandomState(0).permutation(chances)
     # An edge that is not rated joins far customers, and counts as having no chance.
